@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from numbers import Integral, Real
 from typing import Any, TypeAlias
 
@@ -101,6 +101,19 @@ def name_tuple(value: Names, argument: str, *, may_be_empty: bool = False) -> tu
     if repeated:
         raise ValueError(f"{argument} has a repeated name: {listed(repeated)}")
     return tuple(map(str, names))
+
+
+def known_names(
+    value: Names, variables: Collection[str], argument: str, *, may_be_empty: bool = False
+) -> tuple[str, ...]:
+    """As ``name_tuple``, where each name must be one of the variables."""
+    names = name_tuple(value, argument, may_be_empty=may_be_empty)
+    if unknown := [name for name in names if name not in variables]:
+        raise ValueError(
+            f"{argument} has an unknown name: {listed(unknown)}. "
+            f"The variables are {listed([*variables])}"
+        )
+    return names
 
 
 def listed(items: Sequence[object], most: int = 12) -> str:

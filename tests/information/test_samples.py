@@ -66,3 +66,9 @@ def test_measurements_are_too_fine_for_a_table():
         lb.Discrete.fit(ROWS[:, :2])
     with pytest.raises(ValueError, match="too large"):
         lb.Discrete.fit(np.random.default_rng(0).random((1000, 4)))
+
+
+def test_a_covariance_frame_keeps_its_labels_only_if_they_are_passed():
+    frame = pd.DataFrame({"a": [0, 1, 2], "b": [0, 2, 1]})
+    assert lb.Gaussian(frame.cov()).names == ("X1", "X2")
+    assert lb.Gaussian(frame.cov(), names=frame.columns).cross_cov("a", "b").item() == 0.5

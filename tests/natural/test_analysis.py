@@ -1,6 +1,7 @@
 import json
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import latentbounds as lb
@@ -75,3 +76,22 @@ def test_a_column_that_is_nearly_constant_gets_no_intervals_and_a_reason():
     assert found.estimates["floor"].interval is None
     assert "nearly constant" in found.cautions[-1]
     assert "nan" not in repr(found).lower()
+
+
+def test_each_discrete_column_is_coded_once_and_suspect_ones_are_named(monkeypatch):
+    calls, factorize = [], pd.factorize
+    monkeypatch.setattr(pd, "factorize", lambda *a, **k: calls.append(a) or factorize(*a, **k))
+    rows = {"a": [0, 1] * 20, "b": ["y", "x"] * 20, "c": [7] * 40}
+    found = lb.analyse(rows, model="discrete", blocks={"pair": ["c", "b"]})
+    assert len(calls) == 3
+    assert found.fit.table.tolist() == [[0, 0.5], [0.5, 0]]
+    assert found.cautions[1:4] == (
+        "Column 'c' is constant, so it shares nothing with the others.",
+        "Column 'a' duplicates 'b'.",
+        "With 10 rows per cell, the bias that comes from having few rows should be small.",
+    )
+
+
+def test_a_block_must_name_columns_that_exist():
+    with pytest.raises(ValueError, match=r"unknown name: 'Q'\. The variables are 'X1', 'X2'"):
+        lb.analyse(PAIR.sample(20), blocks={"B": ["X1", "Q"]})

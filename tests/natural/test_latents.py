@@ -156,3 +156,17 @@ def test_errors_cannot_change_but_can_be_pickled():
 def test_bad_requests_are_refused(ask, cause):
     with pytest.raises(ValueError, match=cause):
         ask(lb.examples.noisy_measurements(n=3))
+
+
+@pytest.mark.parametrize(
+    "ask",
+    [
+        lb.best_latent,
+        lambda joint: lb.chunk(joint, 2),
+        lambda joint: lb.bottleneck_curve(joint, source="X1", target="X2", betas=0.5),
+    ],
+)
+@pytest.mark.parametrize(("joint", "kind"), [(lb.examples.die(), "Die"), ([[1]], "list")])
+def test_a_method_that_needs_the_whole_joint_refuses_anything_else(ask, joint, kind):
+    with pytest.raises(ValueError, match=f"a Gaussian or a Discrete, not a {kind}"):
+        ask(joint)

@@ -13,6 +13,7 @@ from latentbounds.bottleneck.blahut_arimoto import Problem, solve
 from latentbounds.information.discrete import Discrete, entropy
 from latentbounds.information.gaussian import Gaussian, LinearEncoder
 from latentbounds.information.joint import sum_of_bits
+from latentbounds.information.kinds import check_kind
 
 MAX_SOURCE_VALUES = 2048
 _LEAST_BETA = 1e-9  # below this, rounding in a divergence would be magnified past the answer
@@ -77,8 +78,7 @@ def bottleneck_curve(
         max_iterations: For a table: the most steps for one β.
         seed: Fixes the random starts.
     """
-    if not isinstance(joint, Gaussian | Discrete):
-        raise ValueError(f"joint must be a Gaussian or a Discrete, not a {type(joint).__name__}")
+    check_kind(joint)
     x, y = joint._known(source, "source"), joint._known(target, "target")
     if both := [name for name in x if name in y]:
         raise ValueError(f"{listed(both)} cannot be in both source and target")

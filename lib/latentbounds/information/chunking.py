@@ -1,15 +1,12 @@
 """Grouping variables into blocks (chapter 10)."""
 
 from collections.abc import Mapping
-from typing import TypeVar
 
 import numpy as np
 
 from latentbounds._checks import Names, whole_number
-from latentbounds.information.discrete import Discrete
-from latentbounds.information.gaussian import Gaussian
-
-Kind = TypeVar("Kind", Gaussian, Discrete)
+from latentbounds.information.blocks import grouped
+from latentbounds.information.kinds import Kind, check_kind
 
 
 def chunk(joint: Kind, blocks: int | Mapping[str, Names]) -> Kind:
@@ -21,10 +18,14 @@ def chunk(joint: Kind, blocks: int | Mapping[str, Names]) -> Kind:
         blocks: Each new name with its members; other variables stay as they are. Or a number,
             to cut the observables, in order, into nearly equal blocks ``B1``, ``B2``, ...
     """
-    if not isinstance(joint, Gaussian | Discrete):
-        raise ValueError(f"joint must be a Gaussian or a Discrete, not a {type(joint).__name__}")
+    check_kind(joint)
     if not isinstance(blocks, Mapping):
         count = whole_number(blocks, "blocks", least=1, most=len(joint.observables))
         parts = np.array_split(np.array(joint.observables, dtype=object), count)
         blocks = {f"B{i}": list(part) for i, part in enumerate(parts, start=1)}
-    return joint._merged(*joint._groups(blocks))
+    groups = grouped(joint._position, blocks)
+    latents = [name for name, group in groups.items() if joint._latents_among(group)]
+    for name in latents:
+        if joint._latents_among(groups[name]) != groups[name]:
+            raise ValueError(f"blocks[{name!r}] mixes observables with latents")
+    return joint._merged(groups, latents)

@@ -19,12 +19,12 @@ from latentbounds._checks import (
     check_cells,
     first_index,
     listed,
-    name_tuple,
     real_array,
     seed_number,
     whole_number,
 )
 from latentbounds.information import samples
+from latentbounds.information.blocks import Groups, grouped, members_of
 from latentbounds.information.joint import Joint
 from latentbounds.information.quantities import Quantity
 
@@ -57,8 +57,9 @@ class Discrete(Joint):
         self._outcomes: dict[str, range | tuple[Hashable, ...]] = {
             name: range(length) for name, length in zip(self.names, weights.shape, strict=True)
         }
-        for name in self._known(list(outcomes or {}), "outcomes", may_be_empty=True):
-            self._label(name, (outcomes or {})[name])
+        if outcomes:
+            for name in self._known(list(outcomes), "outcomes"):
+                self._label(name, outcomes[name])
 
     @classmethod
     def fit(
@@ -75,22 +76,21 @@ class Discrete(Joint):
             names: The columns' names, if not the DataFrame's.
             blocks: Columns to take together as one variable, as for :func:`chunk`.
         """
-        columns = samples.as_columns(rows, names)
-        fitted = cls._fitted(columns)
-        for name, column in columns.items():
-            if len(fitted._outcomes[name]) == len(column) > 20:
+        coded = samples.as_categories(samples.as_columns(rows, names))
+        fitted = cls._fitted(coded)
+        for name, column in coded.items():
+            if len(column.values) == len(column.codes) > 20:
                 message = f"column {name!r} is different in every row, so it seems to fix the rest"
                 warnings.warn(f"{message}: cut it into bins, or fit a Gaussian", stacklevel=2)
-        return fitted._merged(*fitted._groups(blocks or {}))
+        return fitted._merged(grouped(coded, blocks or {}))
 
     @classmethod
-    def _fitted(cls, columns: samples.Columns) -> Discrete:
-        outcomes, codes = zip(*map(samples.as_categories, columns.values()), strict=True)
-        shape = [len(values) for values in outcomes]
+    def _fitted(cls, coded: samples.Coded) -> Discrete:
+        outcomes = {name: column.values for name, column in coded.items()}
+        shape = [len(values) for values in outcomes.values()]
         check_cells(shape, "the table of these columns' values")
-        counts = np.bincount(np.ravel_multi_index(codes, shape), minlength=math.prod(shape))
-        labels = dict(zip(columns, outcomes, strict=True))
-        return cls(counts.reshape(shape), names=[*columns], outcomes=labels)
+        counts = np.bincount(samples.cells(coded), minlength=math.prod(shape))
+        return cls(counts.reshape(shape), names=[*coded], outcomes=outcomes)
 
     @property
     def table(self) -> Array:
@@ -141,7 +141,7 @@ class Discrete(Joint):
             observables: The variables that the channel reads, in its order.
         """
         inputs = self._chosen_observables(observables)
-        self._check_unused(name_tuple([name], "name"))
+        self._check_unused((name,))
         if callable(channel):
             table, values = self._tabulate(channel, inputs)
         else:
@@ -199,8 +199,8 @@ class Discrete(Joint):
         outcomes = {name: self._outcomes[name] for name in names}
         return Discrete(table, names=names, outcomes=outcomes, latents=self._latents_among(names))
 
-    def _merged(self, blocks: Mapping[str, tuple[str, ...]], latents: Names) -> Discrete:
-        table = self._marginal_table(tuple(name for block in blocks.values() for name in block))
+    def _merged(self, blocks: Groups, latents: Names = ()) -> Discrete:
+        table = self._marginal_table(members_of(blocks))
         shape = [math.prod(len(self._outcomes[name]) for name in each) for each in blocks.values()]
         outcomes = {new: self._outcomes[old[0]] for new, old in blocks.items() if len(old) == 1}
         return Discrete(

@@ -17,13 +17,13 @@ from latentbounds._checks import (
     Names,
     check_cells,
     listed,
-    name_tuple,
     real_array,
     seed_number,
     vector_of,
     whole_number,
 )
 from latentbounds.information import covariance, samples
+from latentbounds.information.blocks import Groups, grouped, members_of
 from latentbounds.information.covariance import Factor, rescaled
 from latentbounds.information.joint import Joint
 from latentbounds.information.quantities import Quantity
@@ -45,7 +45,8 @@ class Gaussian(Joint):
     together is refused, with their names.
 
     Args:
-        cov: The covariance matrix.
+        cov: The covariance matrix. A DataFrame's labels are not read: to keep them, write
+            ``Gaussian(df.cov(), names=df.columns)``.
         names: The variables, in the order of the rows. ``X1``, ``X2``, ... by default.
         sizes: How many rows belong to each variable. One each by default.
         mean: One entry for each row. Zero by default.
@@ -94,7 +95,7 @@ class Gaussian(Joint):
         columns = samples.as_columns(rows, names)
         numbers = samples.as_numbers(columns)
         fitted = cls._fitted(samples.as_normal_scores(numbers) if copula else numbers, [*columns])
-        return fitted._merged(*fitted._groups(blocks or {}))
+        return fitted._merged(grouped(columns, blocks or {}))
 
     @classmethod
     def _fitted(cls, numbers: Array, names: list[str]) -> Gaussian:
@@ -170,7 +171,7 @@ class Gaussian(Joint):
                 f"weights has shape {np.shape(weights)}, but each row needs {len(index)} "
                 f"entries, one for each coordinate of {listed(inputs)}"
             )
-        self._check_room(name_tuple([name], "name"), len(matrix))
+        self._check_room((name,), len(matrix))
         with np.errstate(over="ignore", invalid="ignore"):
             cross = matrix @ self._cov[index]
             cov = cross[:, index] @ matrix.T + _noise_cov(noise, len(matrix), name)
@@ -226,8 +227,8 @@ class Gaussian(Joint):
         scale = self._scale[self._index(names)]
         return _derived(sizes, self._latents_among(names), cov, mean, scale)
 
-    def _merged(self, blocks: Mapping[str, tuple[str, ...]], latents: Names) -> Gaussian:
-        names = [name for block in blocks.values() for name in block]
+    def _merged(self, blocks: Groups, latents: Names = ()) -> Gaussian:
+        names = members_of(blocks)
         sizes = {name: sum(self._sizes(block)) for name, block in blocks.items()}
         index = self._index(names)
         cov = self._block(names, names)

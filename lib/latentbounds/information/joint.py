@@ -9,7 +9,7 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from latentbounds._checks import Names, listed, name_tuple
+from latentbounds._checks import Names, known_names, listed, name_tuple
 from latentbounds.information.quantities import Quantity
 from latentbounds.information.terms import Budget
 
@@ -76,41 +76,17 @@ class Joint(ABC):
                 )
 
     def _known(self, names: Names, argument: str, *, may_be_empty: bool = False) -> tuple[str, ...]:
-        chosen = name_tuple(names, argument, may_be_empty=may_be_empty)
-        if unknown := [name for name in chosen if name not in self._position]:
-            raise ValueError(
-                f"{argument} has an unknown name: {listed(unknown)}. "
-                f"The variables are {listed(self._names)}"
-            )
-        return chosen
+        return known_names(names, self._position, argument, may_be_empty=may_be_empty)
 
     def _chosen_observables(self, observables: Names | None) -> tuple[str, ...]:
         return self._known(self.observables if observables is None else observables, "observables")
 
     def _check_unused(self, names: tuple[str, ...]) -> None:
-        if taken := [name for name in names if name in self._position]:
+        if taken := [name for name in name_tuple(names, "name") if name in self._position]:
             raise ValueError(f"a new latent would have a repeated name: {listed(taken)} is taken")
 
     def _latents_among(self, names: tuple[str, ...]) -> tuple[str, ...]:
         return tuple(name for name in names if name in self._latents)
-
-    def _groups(self, blocks: Mapping[str, Names]) -> tuple[dict[str, tuple[str, ...]], list[str]]:
-        """Each block's members, with other variables as blocks of one; and the latent blocks."""
-        if not isinstance(blocks, Mapping):
-            raise ValueError("blocks must be a dict from each new name to the list of its members")
-        groups: dict[str, tuple[str, ...]] = {
-            name: self._known(members, f"blocks[{name!r}]") for name, members in blocks.items()
-        }
-        grouped = [name for group in groups.values() for name in group]
-        taken = set(name_tuple(grouped, "blocks", may_be_empty=True))
-        kept = [name for name in self._names if name not in taken]
-        name_tuple([*groups, *kept], "the chunked distribution")
-        groups |= {name: (name,) for name in kept}
-        latents = [name for name, group in groups.items() if self._latents_among(group)]
-        for name in latents:
-            if self._latents_among(groups[name]) != groups[name]:
-                raise ValueError(f"blocks[{name!r}] mixes observables with latents")
-        return groups, latents
 
     def _split(self, values: Mapping[str, Any]) -> tuple[tuple[str, ...], tuple[str, ...]]:
         """The variables that ``values`` fixes, and those that it leaves."""

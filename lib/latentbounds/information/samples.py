@@ -4,7 +4,7 @@ import math
 import os
 from collections.abc import Hashable, Mapping, Sequence
 from numbers import Real
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +14,16 @@ from latentbounds._checks import Array, Names, check_cells, name_tuple
 
 Samples: TypeAlias = Any  # a 2-D array, a list of rows or a DataFrame
 Columns: TypeAlias = dict[str, NDArray[Any]]
+
+
+class Categories(NamedTuple):
+    """A column's different values in order, and each sample's position among them."""
+
+    values: Sequence[Hashable]
+    codes: NDArray[np.intp]
+
+
+Coded: TypeAlias = dict[str, Categories]
 
 
 def as_columns(rows: Samples, names: Names | None) -> Columns:
@@ -64,7 +74,7 @@ def as_numbers(columns: Columns) -> Array:
     numbers = np.empty((count, len(columns)), order="F")
     for i, (name, column) in enumerate(columns.items()):
         if column.dtype.kind not in "biuf":
-            odd = [value for value in column[:].tolist() if not isinstance(value, Real)]
+            odd = [value for value in column.tolist() if not isinstance(value, Real)]
             if odd or column.dtype != object:
                 example = odd[0] if odd else column[0]
                 raise ValueError(f"column {name!r} must hold numbers, but has {example!r}")
@@ -97,9 +107,14 @@ def as_normal_scores(numbers: Array) -> Array:
     return result
 
 
-def as_categories(column: NDArray[Any]) -> tuple[Sequence[Hashable], NDArray[np.intp]]:
-    """The different values in order, and each sample's position among them."""
+def as_categories(columns: Columns) -> Coded:
     import pandas as pd
 
-    codes, values = pd.factorize(column, sort=True)
-    return values.tolist(), codes
+    factors = {name: pd.factorize(column, sort=True) for name, column in columns.items()}
+    return {name: Categories(values.tolist(), codes) for name, (codes, values) in factors.items()}
+
+
+def cells(coded: Coded) -> NDArray[np.intp]:
+    """Each sample's position in the flattened table that has an axis for each column."""
+    values, codes = zip(*coded.values(), strict=True)
+    return np.asarray(np.ravel_multi_index(codes, [*map(len, values)]))

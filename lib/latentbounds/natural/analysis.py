@@ -9,10 +9,11 @@ from numpy.typing import NDArray
 
 from latentbounds._checks import Array, Names, frozen, listed, seed_number
 from latentbounds.information import samples
+from latentbounds.information.blocks import grouped, members_of
 from latentbounds.information.discrete import Discrete
 from latentbounds.information.gaussian import Gaussian
 from latentbounds.information.quantities import H, I, total
-from latentbounds.natural import bootstrap
+from latentbounds.natural import bootstrap, cautions
 from latentbounds.natural.best import BestLatent, best_latent, with_channel
 from latentbounds.natural.chance import by_chance
 from latentbounds.natural.gaussian_family import MAX_COORDINATES
@@ -54,21 +55,22 @@ def analyse(
     if count < _LEAST_ROWS:
         raise ValueError(f"too few rows: there are {count}, and at least {_LEAST_ROWS} are needed")
     # With the members of each block side by side, the fit's coordinates are the columns, in order.
-    groups, _ = Gaussian(np.eye(len(columns)), names=list(columns))._groups(blocks or {})
-    columns = {name: columns[name] for group in groups.values() for name in group}
+    groups = grouped(columns, blocks or {})
+    columns = {name: columns[name] for name in members_of(groups)}
 
     fit: Gaussian | Discrete
     if model == "discrete":
-        coded = [samples.as_categories(column) for column in columns.values()]
-        check_searchable({name: len(v) for name, (v, _) in zip(columns, coded, strict=True)})
-        fit = Discrete._fitted(columns)._merged(groups, ())
-        cells = np.ravel_multi_index([codes for _, codes in coded], [len(v) for v, _ in coded])
+        coded = samples.as_categories(columns)
+        check_searchable({name: len(column.values) for name, column in coded.items()})
+        fit = Discrete._fitted(coded)._merged(groups)
         refit = bootstrap.table_refit(fit, count)
+        about_fit = cautions.about_table(coded, count, fit.table.size)
     else:
-        numbers = samples.as_numbers(columns)
-        numbers = samples.as_normal_scores(numbers) if model == "copula" else numbers
-        fit = Gaussian._fitted(numbers, list(columns))._merged(groups, ())
-        refit = bootstrap.gaussian_refit(fit, numbers, copula=model == "copula")
+        copula, numbers = model == "copula", samples.as_numbers(columns)
+        numbers = samples.as_normal_scores(numbers) if copula else numbers
+        fit = Gaussian._fitted(numbers, list(columns))._merged(groups)
+        refit = bootstrap.gaussian_refit(fit, numbers, copula=copula)
+        about_fit = cautions.about_gaussian(count, len(columns), copula=copula)
 
     name = "Lambda"
     while name in fit.names:
@@ -79,12 +81,13 @@ def analyse(
     estimates = {}
     for key, candidates in values.items():
         bits = float(candidates.max())
-        span = widths and (max(0.0, bits - widths[key]), bits + widths[key])
-        estimates[key] = Estimate(bits, span or None)
+        span = None if widths is None else (max(0.0, bits - widths[key]), bits + widths[key])
+        estimates[key] = Estimate(bits, span)
     if isinstance(fit, Gaussian):
         scores: NDArray[Any] = (numbers - fit.mean) @ best.channel.weights.T
     else:
-        scores = best.channel.reshape(fit.table.size, -1).argmax(axis=1)[cells, None]
+        scores = best.channel.reshape(fit.table.size, -1).argmax(axis=1)[samples.cells(coded), None]
+    about_rest = cautions.about_estimates(intervals=widths is not None, converged=best.converged)
     return Analysis(
         model=model,
         columns=tuple(columns),
@@ -95,7 +98,7 @@ def analyse(
         estimates=MappingProxyType(estimates),
         chance=frozen(by_chance(fit, count, seed)),
         scores=frozen(scores),
-        cautions=tuple(_cautions(model, fit, columns, best, intervals=widths is not None)),
+        cautions=(*about_fit, *about_rest),
     )
 
 
@@ -115,54 +118,3 @@ def _measures(x: Gaussian | Discrete, best: BestLatent) -> dict[str, Array]:
         found[f"{name}_weak"] = np.array([*errors.weak.values()])
         found[f"{name}_total"] = errors.mediation + strong
     return found | {"floor": np.array(floor)}
-
-
-def _cautions(
-    model: str,
-    fit: Gaussian | Discrete,
-    columns: samples.Columns,
-    best: BestLatent,
-    *,
-    intervals: bool,
-) -> list[str]:
-    """What the answer rests on."""
-    count = len(next(iter(columns.values())))
-    if isinstance(fit, Gaussian):
-        size, unit, enough = len(columns), "column", 50
-        blind = "linear dependence" if model == "gaussian" else "steadily rising or falling trends"
-        cautions = [f"The {model.replace('gau', 'Gau')} fit sees {blind} only."]
-    else:
-        size, unit, enough = fit.table.size, "cell", 10
-        cautions = ["The table takes the observed frequencies as the probabilities."]
-        cautions += _degenerate(columns)
-    share = f"{count / size:,.{1 if count < 10 * size else 0}f} rows per {unit}"
-    if count < enough * size:
-        cautions.append(f"There are only {share}. So few rows bias the estimates, mostly upwards.")
-    else:
-        cautions.append(f"With {share}, the bias that comes from having few rows should be small.")
-    if intervals:
-        cautions.append("The bootstrap assumes independent rows, which a time series rarely has.")
-    else:
-        cautions.append(
-            "There are no intervals, because too many bootstrap replicates were singular: "
-            "there are too few rows, or a column is nearly constant."
-        )
-    if not best.converged:
-        cautions.append("The search for the best latent had not converged when it stopped.")
-    return cautions
-
-
-def _degenerate(columns: samples.Columns) -> list[str]:
-    """Constant, duplicated and over-fine columns: a table can hold them, but they are suspect."""
-    found: list[str] = []
-    seen: dict[bytes, str] = {}
-    for name, column in columns.items():
-        values, codes = samples.as_categories(column)
-        first = np.unique(codes, return_index=True)[1][codes]  # the same under relabelling
-        if len(values) == 1:
-            found.append(f"Column {name!r} is constant, so it shares nothing with the others.")
-        elif 2 * len(values) > len(codes):
-            found.append(f"Column {name!r} has {len(values)} values: is it an ID or a measurement?")
-        elif (twin := seen.setdefault(first.tobytes(), name)) != name:
-            found.append(f"Column {name!r} duplicates {twin!r}.")
-    return found

@@ -7,10 +7,11 @@ from typing import Any, Literal
 
 import numpy as np
 
-from latentbounds._checks import Names, frozen, name_tuple, real_number, seed_number, whole_number
+from latentbounds._checks import Names, frozen, real_number, seed_number, whole_number
 from latentbounds._display import Rows, Tabular
 from latentbounds.information.discrete import Discrete
 from latentbounds.information.gaussian import Gaussian, LinearEncoder
+from latentbounds.information.kinds import check_kind
 from latentbounds.natural.descent import Descent
 from latentbounds.natural.errors import Errors
 from latentbounds.natural.floor import Floor, naturality_floor
@@ -92,8 +93,7 @@ def best_latent(
         max_iterations: The most steps from one start.
         seed: Fixes the random starts.
     """
-    if not isinstance(joint, Gaussian | Discrete):
-        raise ValueError(f"joint must be a Gaussian or a Discrete, not a {type(joint).__name__}")
+    check_kind(joint)
     if redundancy not in ("max", "sum"):
         raise ValueError(f"redundancy must be 'max' or 'sum', not {redundancy!r}")
     weight = real_number(weight, "weight", least=0, most=1e6)
@@ -101,8 +101,8 @@ def best_latent(
     whole_number(max_iterations, "max_iterations", least=1)
     rng = np.random.default_rng(seed_number(seed))
     names = chosen_observables(joint, observables)
-    x = joint._merged({each: (each,) for each in names}, latents=())
-    x._check_unused(name_tuple([name], "name"))
+    x = joint._merged({each: (each,) for each in names})
+    x._check_unused((name,))
     family = GaussianFamily(x) if isinstance(x, Gaussian) else TableFamily(x)
 
     sharing = redundancy == "max"

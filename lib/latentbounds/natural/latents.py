@@ -1,10 +1,10 @@
 """The errors of any latent, and the resampled latent, for both kinds of distribution."""
 
 from latentbounds._checks import Names, listed
-from latentbounds.information.chunking import Kind
 from latentbounds.information.discrete import Discrete
 from latentbounds.information.gaussian import Gaussian
 from latentbounds.information.joint import Joint
+from latentbounds.information.kinds import Kind, check_kind
 from latentbounds.information.quantities import H, I, total
 from latentbounds.natural import discrete, gaussian
 from latentbounds.natural.errors import Errors, collect
@@ -19,7 +19,8 @@ def naturality(joint: Joint, *, latent: Names, observables: Names | None = None)
         observables: The variables to measure it against. By default, the joint's
             observables, less any that ``latent`` names.
     """
-    hidden = checked(joint)._known(latent, "latent")
+    check_kind(joint, Joint)
+    hidden = joint._known(latent, "latent")
     if observables is None:
         observables = [name for name in joint.observables if name not in hidden]
     seen = chosen_observables(joint, observables)
@@ -65,14 +66,9 @@ def _tabulated(joint: Joint) -> Discrete:
     return joint
 
 
-def checked(joint: object) -> Joint:
-    if not isinstance(joint, Joint):
-        raise ValueError(f"joint must be a Gaussian or a Discrete, not a {type(joint).__name__}")
-    return joint
-
-
 def chosen_observables(joint: Joint, observables: Names | None) -> tuple[str, ...]:
-    names = checked(joint).observables if observables is None else observables
+    check_kind(joint, Joint)
+    names = joint.observables if observables is None else observables
     seen = joint._known(names, "observables", may_be_empty=True)
     if len(seen) < 2:
         raise ValueError(f"at least two observables are needed, not {len(seen)}")
