@@ -1,9 +1,11 @@
 """What every stored file shares: a named and versioned format, and a write that cannot tear."""
 
+import json
 import os
 import uuid
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from importlib.resources.abc import Traversable
 from pathlib import Path
 from typing import IO, Any
 
@@ -32,8 +34,19 @@ def damaged(path: object, kind: str, cause: object) -> ValueError:
     )
 
 
-def check_format(header: object, path: object, kind: str, version: int) -> dict[str, Any]:
-    """The header, if it is one of this kind that this release can read."""
+def read_json(path: Traversable, kind: str, version: int, keys: Iterable[str]) -> dict[str, Any]:
+    """The content of a JSON file, if it passes ``check_format``."""
+    try:
+        stored = json.loads(path.read_bytes())
+    except ValueError as error:
+        raise damaged(path, kind, error) from None
+    return check_format(stored, path, kind, version, keys)
+
+
+def check_format(
+    header: object, path: object, kind: str, version: int, keys: Iterable[str]
+) -> dict[str, Any]:
+    """The header, if it is one of this kind that this release can read, and has these keys."""
     if not isinstance(header, dict) or header.get("format") != kind:
         raise damaged(path, kind, "it does not name that format")
     if header.get("version") != version:
@@ -41,6 +54,8 @@ def check_format(header: object, path: object, kind: str, version: int) -> dict[
             f"{path} has format version {header.get('version')!r}, but this release reads "
             f"version {version}: upgrade latentbounds"
         )
+    if missing := sorted(set(keys) - header.keys()):
+        raise damaged(path, kind, f"it has no {missing[0]!r}")
     return header
 
 

@@ -45,6 +45,15 @@ def test_a_course_of_version_1_keeps_its_seed_and_a_newer_one_is_left_alone(tmp_
     assert (tmp_path / "course.json").read_text() == stored.replace("1", "2")
 
 
+@pytest.mark.parametrize(("end", "cause"), [("", "truncated"), ("}", "it has no 'seed'")])
+def test_a_damaged_course_file_is_refused_and_kept(tmp_path, end, cause):
+    stored = '{"format": "latentbounds course", "version": 1' + end
+    (tmp_path / "course.json").write_text(stored)
+    with pytest.raises(ValueError, match=cause):
+        grading.course_seed(tmp_path, 5)
+    assert (tmp_path / "course.json").read_text() == stored
+
+
 @pytest.mark.parametrize(
     ("folder", "course", "cause"),
     [

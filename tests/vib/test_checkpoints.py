@@ -49,6 +49,12 @@ def test_a_newer_version_is_refused_and_kept(tmp_path):
     refused(toys.build(), tmp_path / "new.npz", "version 2")
 
 
+def test_a_header_that_describes_no_model_is_refused_and_kept(tmp_path):
+    header = {"format": "latentbounds checkpoint", "version": 1, "training": {}}
+    np.savez(tmp_path / "bare.npz", header=json.dumps(header))
+    refused(toys.build(), tmp_path / "bare.npz", "it has no 'model'")
+
+
 def test_pickled_code_is_never_run(tmp_path):
     class Trap:
         def __reduce__(self):

@@ -14,7 +14,7 @@ from nbgrader.preprocessors import ClearHiddenTests, Execute, GetGrades
 from nbgrader.utils import setenv
 from traitlets.config import Config
 
-from latentbounds._storage import atomically, check_format, damaged
+from latentbounds._storage import atomically, read_json
 from latentbounds.classroom import SEED_VARIABLE
 from tools import chapters, execution
 from tools.chapters import Notebook
@@ -105,11 +105,7 @@ def course_seed(course: Path, wanted: int | None) -> int:
     """The seed of the hidden tests. The course remembers it, and starts with a random one."""
     path, seed = course / "course.json", secrets.randbelow(2**32)
     if path.exists():
-        try:
-            stored = json.loads(path.read_bytes())
-        except ValueError as error:
-            raise damaged(path, FORMAT, error) from None
-        seed = check_format(stored, path, FORMAT, VERSION)["seed"]
+        seed = read_json(path, FORMAT, VERSION, ["seed"])["seed"]
     elif course.exists() and any(course.iterdir()):
         raise ValueError(f"{course} is not empty, and is not a course folder: choose another")
     seed = seed if wanted is None else wanted

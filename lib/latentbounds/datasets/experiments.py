@@ -1,12 +1,11 @@
 """The results of the long experiments, which ``latentbounds reproduce`` writes."""
 
-import json
 import os
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-from latentbounds._storage import check_format, damaged
+from latentbounds._storage import read_json
 
 FORMAT, VERSION = "latentbounds results", 1
 _SECTIONS = {"settings", "versions", "hardware", "tuning", "comparison", "sweep", "embeddings"}
@@ -17,11 +16,4 @@ def results(path: str | os.PathLike[str] | None = None) -> dict[str, Any]:
     file = files("latentbounds.datasets") / "results.json" if path is None else Path(path)
     if not file.is_file():
         raise ValueError(f"there is no results file at {file}")
-    try:
-        stored = json.loads(file.read_bytes())
-    except ValueError as error:
-        raise damaged(file, FORMAT, error) from None
-    content = check_format(stored, file, FORMAT, VERSION)
-    if missing := sorted(_SECTIONS - content.keys()):
-        raise damaged(file, FORMAT, f"it has no {missing[0]!r}")
-    return content
+    return read_json(file, FORMAT, VERSION, _SECTIONS)

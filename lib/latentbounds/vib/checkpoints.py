@@ -60,7 +60,7 @@ def read(model: nn.Module, path: Path) -> Checkpoint:
                 weights = {name[8:]: torch.from_numpy(archive[name]) for name in names}
         except (zipfile.BadZipFile, EOFError, OSError, KeyError, TypeError, ValueError) as error:
             raise damaged(path, FORMAT, error) from None
-    check_format(header, path, FORMAT, VERSION)
+    check_format(header, path, FORMAT, VERSION, ["model", "training"])
     stored, wanted = header["model"], _describe(model)
     # Another PyTorch may give a layer an option more or fewer, so only shared ones are compared.
     options = {
