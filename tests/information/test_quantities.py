@@ -1,3 +1,5 @@
+import inspect
+
 import numpy as np
 import pytest
 
@@ -38,6 +40,15 @@ def test_a_chain_of_comparisons_cannot_drop_half_of_itself():
 def test_bad_quantities_are_refused(make, cause):
     with pytest.raises(ValueError, match=cause):
         make()
+
+
+def test_too_many_arguments_get_advice_and_the_signatures_stay_plain():
+    with pytest.raises(TypeError, match=r'H\(\["A", "B"\]\).*H\("A", given="B"\)'):
+        H("A", "B")
+    with pytest.raises(TypeError, match=r'I\("A", \["B", "C"\]\).*given="C"'):
+        I("A", "B", "C")
+    assert [*inspect.signature(H).parameters] == ["variables", "given"]
+    assert repr(I(first="A", second="B", given="C")) == "I(A; B | C)"
 
 
 def test_a_name_stays_text_in_a_notebook():

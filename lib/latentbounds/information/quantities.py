@@ -2,19 +2,22 @@
 
 from __future__ import annotations
 
+import functools
 import math
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from fractions import Fraction
 from numbers import Rational, Real
-from typing import NoReturn, TypeAlias
+from typing import NoReturn, ParamSpec, TypeAlias
 
 from latentbounds._checks import Names, name_tuple, real_number
 from latentbounds.information.terms import Budget, Term
 
 Coordinate: TypeAlias = frozenset[str] | Budget | None
 """A joint entropy, a budget, or (None) the number 1."""
+
+_P = ParamSpec("_P")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -145,12 +148,29 @@ def budget(name: str) -> Quantity:
     return single(Budget(name_tuple([name], "name")[0]))
 
 
+def _advising(advice: str) -> Callable[[Callable[_P, Quantity]], Callable[_P, Quantity]]:
+    """Add advice to the TypeError for too many arguments, and leave the signature as it is."""
+
+    def decorate(function: Callable[_P, Quantity]) -> Callable[_P, Quantity]:
+        @functools.wraps(function)
+        def advised(*places: _P.args, **options: _P.kwargs) -> Quantity:
+            if len(places) > function.__code__.co_argcount:
+                raise TypeError(f"{function.__name__} was given {len(places)} arguments: {advice}")
+            return function(*places, **options)
+
+        return advised
+
+    return decorate
+
+
+@_advising('write H(["A", "B"]) for H(A, B), or H("A", given="B") for H(A | B)')
 def H(variables: Names, *, given: Names = ()) -> Quantity:
     """The entropy ``H(variables | given)``. Each place takes a name or a list of names."""
     left = name_tuple(variables, "variables")
     return single(Term(left, (), name_tuple(given, "given", may_be_empty=True)))
 
 
+@_advising('write I("A", ["B", "C"]) for I(A; B, C), or I("A", "B", given="C") for I(A; B | C)')
 def I(first: Names, second: Names, *, given: Names = ()) -> Quantity:
     """The mutual information ``I(first; second | given)``, with names as in :func:`H`."""
     left, right = name_tuple(first, "first"), name_tuple(second, "second")
