@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 import torch
 import toys
@@ -65,6 +66,27 @@ def test_prediction_needs_no_labels_and_changes_nothing():
     assert wrong == pytest.approx(vib.evaluate(model, x, y).error)
 
 
+@pytest.mark.parametrize(
+    "x",
+    [
+        np.array([[-1.0], [3.0]]),
+        np.array([[3.0], [-1.0]])[::-1],
+        [[-1.0], [3.0]],
+        pd.DataFrame({"x": [-1.0, 3.0]}),
+    ],
+)
+def test_encoding_takes_what_prediction_takes(x):
+    mean, scale = noisy_sign(3)[0].encode(x)
+    assert mean.tolist() == [[-1], [3]]
+    assert scale.flatten().tolist() == pytest.approx([2, 2], abs=1e-5)
+
+
+def test_encoding_a_tensor_keeps_its_gradient():
+    x = torch.ones(1, 1, requires_grad=True)
+    noisy_sign(3)[0].encode(x)[0].sum().backward()
+    assert x.grad.item() == 1
+
+
 def test_an_unknown_target_entropy_gives_no_relevance():
     model = vib.VIB(nn.Linear(4, 4), nn.Linear(2, 2), likelihood="gaussian")
     x, _ = toys.data()
@@ -95,6 +117,7 @@ def test_the_presets_have_the_published_sizes():
         (lambda x, y: vib.evaluate(toys.build(), x * 1e30, y), "output is not finite"),
         (lambda x, y: vib.VIB(nn.Linear(4, 3), nn.Linear(2, 3)).predict(x), "2K"),
         (lambda x, y: vib.VIB(nn.Linear(4, 4), nn.Linear(3, 3)).predict(x), "K = 2"),
+        (lambda x, y: toys.build().encode(x[:, :3].numpy()), "encoder cannot read"),
         (lambda x, y: toys.build(beta=-1), "beta"),
         (lambda x, y: vib.preset("large"), "no preset"),
         (lambda x, y: vib.train(toys.build(), x, y, device="abacus"), "cannot be used"),

@@ -77,8 +77,13 @@ class VIB(Trainable):
         self.beta = real_number(beta, "beta", least=0)
         self.likelihood = likelihood
 
-    def encode(self, x: Tensor) -> tuple[Tensor, Tensor]:
-        """The mean and the standard deviation of ``p(z|x)``, each of shape ``(batch, K)``."""
+    def encode(self, x: Tensor | ArrayLike) -> tuple[Tensor, Tensor]:
+        """The mean and the standard deviation of ``p(z|x)``, each of shape ``(batch, K)``.
+
+        An array is converted as for :meth:`predict`. A tensor goes to the encoder as it is.
+        """
+        if not isinstance(x, Tensor):
+            x = self._inputs(x).to(device_of(self))
         output = self.encoder(x)
         if isinstance(output, tuple | list) and len(output) == 2:
             if output[0].shape != output[1].shape:
@@ -102,16 +107,21 @@ class VIB(Trainable):
 
     def predict(self, x: Tensor | ArrayLike, *, samples: int = 12, seed: int = 0) -> Tensor:
         """The decoder's probabilities (for a Gaussian, its mean), averaged over draws of ``z``."""
-        inputs = input_tensor(x, self)
         whole_number(samples, "samples", least=1)
-        with inspecting(self, seed=0):
-            self._trial(inputs)
+        inputs = self._inputs(x)
         with inspecting(self, seed=seed):
             means = [
                 sum(map(self._likelihood.prediction, outputs), torch.zeros(())) / samples
                 for outputs, _ in self._draws(inputs, samples)
             ]
         return torch.cat(means).to(inputs.device)
+
+    def _inputs(self, x: Tensor | ArrayLike) -> Tensor:
+        """The examples as a tensor, or a refusal if the model cannot read them."""
+        inputs = input_tensor(x, self)
+        with inspecting(self, seed=0):
+            self._trial(inputs)
+        return inputs
 
     def _draws(self, inputs: Tensor, samples: int) -> Iterator[tuple[Iterator[Tensor], Tensor]]:
         """For each batch: the decoder's output for each draw of the code, and the KL terms."""

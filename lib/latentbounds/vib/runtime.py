@@ -85,7 +85,9 @@ def full_precision(tensor: Tensor) -> Tensor:
 
 
 def as_tensor(value: Tensor | ArrayLike, argument: str) -> Tensor:
+    backwards = isinstance(value, np.ndarray) and min(value.strides, default=0) < 0
+    needs_copy = backwards or hasattr(value, "to_numpy")  # PyTorch reads neither in place
     try:
-        return torch.as_tensor(np.array(value) if hasattr(value, "to_numpy") else value).detach()
+        return torch.as_tensor(np.array(value) if needs_copy else value).detach()
     except (TypeError, ValueError, RuntimeError) as error:
         raise ValueError(f"{argument} must be a tensor or an array of numbers: {error}") from None
