@@ -15,7 +15,7 @@ __all__ = ["coin", "die", "erasure", "noisy_measurements", "pair", "parity"]
 
 
 def noisy_measurements(n: int = 24, alpha: float = 0.5) -> Gaussian:
-    """``Xᵢ = θ + α Zᵢ``, with θ and every Zᵢ independent and standard normal (chapter 12).
+    """``Xᵢ = θ + α ξᵢ``, with θ and every ξᵢ independent and standard normal (chapter 12).
 
     The observables are ``X1`` ... ``Xn``, and the latent is ``theta``.
     """
@@ -24,7 +24,7 @@ def noisy_measurements(n: int = 24, alpha: float = 0.5) -> Gaussian:
     noise = real_number(alpha, "alpha", least=0, most=1e100) ** 2
     cov = np.ones((size, size))
     cov[range(n), range(n)] += noise
-    return Gaussian(cov, names=[*_observables(n), "theta"], latents="theta")
+    return Gaussian(cov, names=[*(f"X{i + 1}" for i in range(n)), "theta"], latents="theta")
 
 
 def coin(flips: int = 10, runs: int = 3) -> Discrete:
@@ -79,7 +79,3 @@ def pair(k: int = 8, delta: float = 0.1) -> Discrete:
     table[np.transpose(pairs), np.arange(len(pairs))] = delta / (2 * len(pairs))
     table[-1, -1] = 1 - delta
     return Discrete(table, outcomes={"X1": [*range(k), "blank"], "X2": [*pairs, "blank"]})
-
-
-def _observables(n: int) -> list[str]:
-    return [f"X{i}" for i in range(1, n + 1)]

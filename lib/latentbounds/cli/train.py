@@ -17,7 +17,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> tuple[dict[str, Any], str]:
-    from latentbounds import vib  # only this command needs PyTorch
+    from latentbounds import vib  # needs PyTorch
 
     seed = arguments.seed
     model = vib.preset(arguments.preset, beta=arguments.beta, seed=seed)

@@ -7,6 +7,7 @@ import csv
 import itertools
 import re
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -23,7 +24,11 @@ class Line(NamedTuple):
 
     @property
     def filled(self) -> list[str]:
-        return [cell for cell in self.cells if cell.casefold() not in MISSING]
+        return _present(self.cells)
+
+    def at(self, columns: Iterable[int]) -> list[str]:
+        """The cells in these columns, as far as the line reaches."""
+        return [self.cells[i] for i in columns if i < len(self.cells)]
 
 
 @dataclass(frozen=True)
@@ -69,8 +74,12 @@ def find_layout(
     return Layout(separator, decimal or _decimal(body), header and header.cells, width, first_line)
 
 
-def is_number(cell: str) -> bool:
+def _is_number(cell: str) -> bool:
     return _NUMBER.fullmatch(cell.strip("$€£% ")) is not None
+
+
+def _present(cells: Iterable[str]) -> list[str]:
+    return [cell for cell in cells if cell.casefold() not in MISSING]
 
 
 def _split(head: list[str], separator: str) -> list[Line]:
@@ -106,30 +115,23 @@ def _plausibility(lines: list[Line], separator: str) -> tuple[bool, bool, float]
         return False, False, 0
     usual = [line for line in lines if len(line.cells) == width]
     cells = [cell for line in usual for cell in line.filled]
-    numbers = sum(map(is_number, cells)) / max(1, len(cells))
-    headed = any(not any(map(is_number, line.cells)) for line in usual)
+    numbers = sum(map(_is_number, cells)) / max(1, len(cells))
+    headed = any(not any(map(_is_number, line.cells)) for line in usual)
     share = len(usual) / len(lines)
     return share > 0.5, headed and separator != SPACES, round(share + numbers / 2 + headed, 1)
 
 
 def _find_header(lines: list[Line], width: int) -> tuple[Line | None, list[Line]]:
     """The header is the full line of words above the first line of numbers."""
-    cells = [
-        [
-            line.cells[i]
-            for line in lines
-            if line.cells[i:] and line.cells[i].casefold() not in MISSING
-        ]
-        for i in range(width)
-    ]
+    cells = [_present(cell for line in lines for cell in line.at([i])) for i in range(width)]
     used = sum(map(bool, cells))
     numeric = [
-        i for i in range(width) if 2 * sum(map(is_number, cells[i])) >= max(1, len(cells[i]))
+        i for i in range(width) if 2 * sum(map(_is_number, cells[i])) >= max(1, len(cells[i]))
     ]
 
     def is_data(line: Line) -> bool:
-        seen = [line.cells[i] for i in numeric if line.cells[i:] and line.cells[i] in line.filled]
-        return len(line.cells) >= used and 2 * sum(map(is_number, seen)) >= max(1, len(seen))
+        seen = _present(line.at(numeric))
+        return len(line.cells) >= used and 2 * sum(map(_is_number, seen)) >= max(1, len(seen))
 
     first = next((i for i, line in enumerate(lines) if is_data(line)), len(lines))
     above = [line for line in lines[:first] if 2 * len(line.filled) > used - (used > 2)]
@@ -147,10 +149,10 @@ def _find_header(lines: list[Line], width: int) -> tuple[Line | None, list[Line]
         return full[0], [line for line in lines if line.number > full[0].number]
     if first == len(lines):
         raise ValueError("no line looks like a header: give --header-line")
-    top = [
-        lines[first].cells[i] for i in numeric if lines[first].cells[i:] and lines[first].cells[i]
-    ]
-    words = len(lines[first].filled) > sum(map(is_number, lines[first].cells)) + used - len(numeric)
+    top = [cell for cell in lines[first].at(numeric) if cell]
+    words = len(lines[first].filled) > sum(map(_is_number, lines[first].cells)) + used - len(
+        numeric
+    )
     if words or _could_be_names(top):
         raise ValueError(
             f"line {lines[first].number} could be the header or a row of data: give "
@@ -167,7 +169,7 @@ def _could_be_names(numbers: list[str]) -> bool:
 
 
 def _decimal(body: list[Line]) -> str:
-    numbers = [(n, cell.strip("$€£% ")) for n, cells in body for cell in cells if is_number(cell)]
+    numbers = [(n, cell.strip("$€£% ")) for n, cells in body for cell in cells if _is_number(cell)]
     votes: Counter[str] = Counter()
     for _, cell in numbers:
         marks = re.findall("[.,]", cell)

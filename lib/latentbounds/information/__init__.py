@@ -1,1 +1,1 @@
-"""Quantities, the distributions that give them values, and diagrams."""
+"""Quantities, the distributions that give them values, diagrams, and the prover."""

@@ -1,6 +1,5 @@
 """Linear programming with an exact answer: HiGHS proposes, and fractions dispose."""
 
-from collections import defaultdict
 from collections.abc import Hashable, Mapping, Sequence
 from fractions import Fraction
 from typing import Any, TypeAlias
@@ -90,7 +89,7 @@ def _polished(
         reduce(vector, recipe)
         if vector:
             pivots.append((next(iter(vector)), vector, recipe))
-    left, minus = dict(target), defaultdict[int, Fraction](Fraction)
+    left, minus = dict(target), dict[int, Fraction]()
     reduce(left, minus)
     if left or any(weight > 0 for weight in minus.values()):
         return weights

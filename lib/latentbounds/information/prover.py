@@ -8,7 +8,7 @@ from fractions import Fraction
 from latentbounds._checks import listed, real_number
 from latentbounds.information.certificates import Step
 from latentbounds.information.diagrams import Diagram
-from latentbounds.information.exact_lp import combine
+from latentbounds.information.exact_lp import Vector, combine
 from latentbounds.information.proofs import Proof
 from latentbounds.information.quantities import Claim, Quantity, as_quantity, single, total
 from latentbounds.information.terms import Budget, Term
@@ -164,9 +164,8 @@ def _search(target: Quantity, facts: list[Step]) -> tuple[Step, ...] | None:
     )
 
 
-def _vector(fact: Step) -> dict[object, Fraction]:
-    quantity = fact.quantity if fact.weight == 1 else -fact.quantity
-    return dict(quantity._coordinates().items())
+def _vector(fact: Step) -> Vector:
+    return (fact.quantity if fact.weight == 1 else -fact.quantity)._coordinates()
 
 
 def _as_premises(assuming: Iterable[Claim | Diagram]) -> tuple[Claim, ...]:

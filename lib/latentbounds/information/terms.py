@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import ClassVar
 
 from latentbounds._display import latex_name
 
@@ -11,8 +12,8 @@ class Term:
     """``I(left; right | given)``, or ``H(left | given)`` when ``right`` is empty."""
 
     left: tuple[str, ...]
-    right: tuple[str, ...] = ()
-    given: tuple[str, ...] = ()
+    right: tuple[str, ...]
+    given: tuple[str, ...]
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -54,7 +55,7 @@ class Budget:
     """A named number that is not negative. It has no variables, and so no value of its own."""
 
     symbol: str
-    names: tuple[str, ...] = ()
+    names: ClassVar[tuple[str, ...]] = ()
 
     def overlap(self) -> list[str]:
         return []

@@ -1,1 +1,1 @@
-"""Natural latents: their errors, and the resampled latent."""
+"""Natural latents: their errors, the floor, the resampled and best latents, and samples."""

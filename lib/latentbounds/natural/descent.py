@@ -77,9 +77,8 @@ class Descent:
                 break
             other = self.family.reply(guess, prices)
             bend = float(move @ (reply.strong - other.strong))
-            stride = min(
-                4 * self._stride, 1e6, float(move @ move) / max(bend, 1e-300)
-            )  # Barzilai–Borwein
+            secant = float(move @ move) / max(bend, 1e-300)  # Barzilai–Borwein
+            stride = min(4 * self._stride, 1e6, secant)
             if other.value >= reply.value - 1e-14:
                 reply, self.prices, self._stride = other, prices, stride
             else:

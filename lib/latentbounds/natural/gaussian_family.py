@@ -24,7 +24,6 @@ class GaussianFamily:
                 f"joint is too large to search: {size:,} coordinates, "
                 f"where the limit is {MAX_COORDINATES}"
             )
-        self._joint = joint
         self._owner = np.repeat(np.arange(len(joint.sizes)), joint.sizes)
         self._same = self._owner[:, None] == self._owner
         factor = joint._factor(joint.names)

@@ -144,12 +144,9 @@ class Analysis:
             floor = (
                 f"Floor on m + r: {self.estimates['floor']}, which is what [{listed(split.left)}] "
                 f"still shares with [{listed(split.right)}] once {split.given!r} is known."
-                + (
-                    ""
-                    if self.floor.exhaustive
-                    else " A search found it, and may miss a higher one."
-                )
             )
+            if not self.floor.exhaustive:
+                floor += " A search found it, and may miss a higher one."
         used = (
             f"{self.rows:,} rows of {listed(self.columns, most=128)}, with the {self.model} model."
         )

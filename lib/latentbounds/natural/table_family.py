@@ -52,7 +52,7 @@ class TableFamily:
         return Reply(np.sqrt(pairs), value, exponents @ parts - log_z - parts)
 
     def simplified(self, guess: Array) -> Array:
-        """Without unused values, with those that mean the same made one, the commonest first."""
+        """Without unused values, and with those that mean the same made one."""
         pairs = np.square(guess)
         pairs = pairs[:, pairs.sum(axis=0) > 1e-13]
         roots = np.sqrt(pairs / pairs.sum(axis=0))
