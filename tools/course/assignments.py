@@ -60,6 +60,10 @@ def cell_id(cell: Notebook) -> str | None:
     return str(marks.get("grade_id")) if isinstance(marks, dict) else None
 
 
+def marked_cells(notebook: Notebook) -> dict[str, Notebook]:
+    return {key: cell for cell in notebook.cells if (key := cell_id(cell))}
+
+
 def search_path() -> str:
     """nbgrader runs alembic by name, so it must be found even if the environment is not active."""
     return os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()])

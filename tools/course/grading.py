@@ -18,7 +18,7 @@ from latentbounds._storage import atomically, read_json
 from latentbounds.classroom import SEED_VARIABLE
 from tools import chapters, execution
 from tools.chapters import Notebook
-from tools.course import assignments, submissions
+from tools.course import assignments, mending, submissions
 from tools.course.running import STOPPED, Persevere
 from tools.course.submissions import Submission
 
@@ -61,7 +61,8 @@ def grade(source: Path, folder: Path, course: Path, *, seed: int | None, timeout
         page = output / "feedback" / f"{submission.name}.html"
         page.unlink(missing_ok=True)
         try:
-            notebook = submissions.mended(submission, handout, name)
+            chosen = submissions.choose(submission, handout, name)
+            notebook = mending.mended(chosen, handout, submission.problems)
             with setenv(**{SEED_VARIABLE: str(seed)}):
                 _autograde(submission, notebook, course, name, timeout, setting)
             marks = _marks(submission, course, name, list(questions))

@@ -1,6 +1,5 @@
-"""Finding each student's notebook, and mending a copy of it so that nbgrader can grade it."""
+"""Finding each student's notebook."""
 
-import copy
 import hashlib
 import json
 import re
@@ -11,9 +10,8 @@ from pathlib import Path
 
 import nbformat
 
-from tools import chapters
 from tools.chapters import Notebook
-from tools.course.assignments import cell_id
+from tools.course.assignments import cell_id, marked_cells
 
 MAX_BYTES = 50 * 2**20
 _CLUTTER = {"__MACOSX", "Thumbs.db", "desktop.ini"}
@@ -50,61 +48,12 @@ def find(folder: Path) -> list[Submission]:
     return [Submission(name, paths) for name, paths in files.items()]
 
 
-def mended(submission: Submission, handout: Notebook, assignment: str) -> Notebook:
-    """The student's cells around the handout's own checks. Raises ValueError if there are none."""
-    originals = {key: cell for cell in handout.cells if (key := cell_id(cell))}
-    answers: dict[str, str] = {}
-    extras: dict[str | None, list[Notebook]] = defaultdict(list)  # by the cell that they follow
-    prompts = {_as_text(cell.source).strip() for cell in handout.cells}
-    latest = None
-    for cell in _choose(submission, originals, assignment).cells:
-        key = cell_id(cell)
-        kind = originals[key].cell_type if key in originals else cell.cell_type
-        if kind != "code":
-            cell.source = _as_text(cell.source)
-        if key in originals and key not in answers:
-            answers[key], latest = cell.source, key
-        elif key not in originals or not originals[key].metadata.nbgrader.locked:
-            new = nbformat.v4.new_code_cell if kind == "code" else nbformat.v4.new_markdown_cell
-            extras[latest].append(new(cell.source))  # type: ignore[no-untyped-call]
-        if cell.get("attachments") and cell.cell_type == "markdown":  # a photograph of a proof
-            links = "\n\n".join(f"![](attachment:{name})" for name in cell.attachments)
-            if latest == key:
-                extras[latest].append(nbformat.v4.new_markdown_cell(links))  # type: ignore[no-untyped-call]
-            extras[latest][-1]["attachments"] = cell.attachments
+def choose(submission: Submission, handout: Notebook, assignment: str) -> Notebook:
+    """The file that holds this assignment, whatever it is called. Of several, the fullest.
 
-    notebook = copy.deepcopy(handout)
-    notebook.cells = extras[None]
-    for key, original in originals.items():
-        cell, locked = copy.deepcopy(original), original.metadata.nbgrader.locked
-        if key not in answers:
-            submission.problems.append(f"cell {key} was deleted{', and was restored' * locked}")
-            if not locked and cell.cell_type == "code":
-                cell.source = ""  # the handout's stub would replace an answer in another cell
-        elif not locked:
-            cell.source = answers[key]
-        elif answers[key].split() != original.source.split():
-            submission.problems.append(f"cell {key} was edited, and was restored")
-            if not cell.metadata.nbgrader.grade:  # the set-up is a natural place for an import
-                imports = re.findall(r"^(?:import|from) [\w. ,]+$", answers[key], re.MULTILINE)
-                added = "\n".join(line for line in imports if line not in original.source)
-                extras[key].insert(0, nbformat.v4.new_code_cell(added))  # type: ignore[no-untyped-call]
-        beneath = [
-            c for c in extras[key] if c.cell_type == "markdown" and c.source.strip() not in prompts
-        ]
-        if cell.cell_type == "markdown" and cell.source == original.source and beneath:
-            cell.source = "*The answer is in the cells below.*"  # or nbgrader would give it 0
-        notebook.cells += [cell, *extras[key]]
-    return chapters.numbered(notebook)
-
-
-def _as_text(markdown: str) -> str:
-    """A space keeps a tag from being HTML, and does no harm in a formula."""
-    return re.sub("<(?=[A-Za-z/!?])", "< ", markdown)
-
-
-def _choose(submission: Submission, originals: dict[str, Notebook], assignment: str) -> Notebook:
-    """The file that holds this assignment, whatever it is called. Of several, the fullest."""
+    Raises ValueError if there is none.
+    """
+    originals = marked_cells(handout)
     found, faults = {}, []
     for path in submission.files:
         try:
