@@ -122,3 +122,28 @@ def test_a_regrade_keeps_the_marks_given_by_hand(unruly):
     assert again["dead"] == marks["dead"]
     for student in ["edited", "renamed"]:
         assert (again[student]["one-bit (4)"], again[student]["total"]) == ("3.5", f"{ALL + 3.5}")
+
+
+def test_a_mark_given_by_hand_reaches_a_student_of_an_earlier_folder(tmp_path):
+    chapters.write(solved(NAME), tmp_path / "in" / "=Zoë.ipynb")
+    (tmp_path / "in" / "junk.ipynb").write_text("?")
+    first = grade(NAME, tmp_path)
+    with Gradebook(f"sqlite:///{tmp_path / 'course' / 'gradebook.db'}") as book:
+        for each in book.find_submission_notebook(NAME, NAME, first["'=Zoë"]["id"]).grades:
+            if each.auto_score is None:
+                each.manual_score = 1.5
+        book.db.commit()
+    (tmp_path / "in").rename(tmp_path / "week 1")
+    (tmp_path / "in" / "late").mkdir(parents=True)
+
+    again = grade(NAME, tmp_path)
+    assert list(again) == ["late", "'=Zoë", "junk"]
+    assert again["junk"] == first["junk"]
+    wanted = {"one-bit (4)": "1.5", "total": str(ALL + 3), "to mark by hand": "0"}
+    assert {key: again["'=Zoë"][key] for key in wanted} == wanted
+    results = tmp_path / "course" / "results" / NAME
+    assert "Provisional" not in (results / "feedback" / "=Zoë.html").read_text(encoding="utf-8")
+
+    (results / "marks.csv").unlink()
+    (results / "feedback" / "notes.html").touch()
+    assert grade(NAME, tmp_path) == {name: again[name] for name in ["late", "'=Zoë"]}

@@ -1,14 +1,10 @@
 """From a folder of submissions to a table of marks, and a page of feedback for each student."""
 
-import csv
-import io
 import json
 import secrets
 from pathlib import Path
-from typing import Any
 
 from nbconvert.preprocessors import CSSHTMLHeaderPreprocessor
-from nbgrader.api import Gradebook
 from nbgrader.converters import Autograde, GenerateFeedback
 from nbgrader.preprocessors import ClearHiddenTests, Execute, GetGrades
 from nbgrader.utils import setenv
@@ -18,11 +14,13 @@ from latentbounds._storage import atomically, read_json
 from latentbounds.classroom import SEED_VARIABLE
 from tools import chapters, execution
 from tools.chapters import Notebook
-from tools.course import assignments, mending, submissions
+from tools.course import assignments, marks, mending, submissions
+from tools.course.marks import Marks, Row
 from tools.course.running import STOPPED, Persevere
 from tools.course.submissions import Submission
 
 FORMAT, VERSION = "latentbounds course", 1
+_NOT_GRADED = "NOT GRADED: "
 _PROVISIONAL = "<p><b>Provisional: written answers that are not marked yet show as 0.</b></p>"
 
 
@@ -46,60 +44,70 @@ def grade(source: Path, folder: Path, course: Path, *, seed: int | None, timeout
         hint = "undo the change, or grade into a new folder with --course (COURSE= with make)"
         raise ValueError(f"{error}. If {source.name} has changed, {hint}") from None
     questions = {
-        marks.grade_id: marks.points
-        for cell in handout.cells
-        if (marks := cell.metadata.get("nbgrader", {})).get("grade")
+        key: cell.metadata.nbgrader.points
+        for key, cell in assignments.marked_cells(handout).items()
+        if cell.metadata.nbgrader.grade
     }
     setting = [source.read_bytes(), seed, timeout, execution.environment_digest(chapters.ROOT)]
     output = course / "results" / name
     (output / "feedback").mkdir(parents=True, exist_ok=True)
+    earlier = _earlier_students(course, output, questions, {each.student_id for each in everyone})
 
-    header = [f"{question} ({points})" for question, points in questions.items()]
-    rows: list[list[Any]] = [["student", *header, "total", "to mark by hand", "problems", "id"]]
+    rows = []
     for count, submission in enumerate(everyone, start=1):
         print(f"[{count}/{len(everyone)}] {submission.name}", end="", flush=True)
-        page = output / "feedback" / f"{submission.name}.html"
+        student, page = submission.student_id, output / "feedback" / f"{submission.name}.html"
         page.unlink(missing_ok=True)
         try:
             chosen = submissions.choose(submission, handout, name)
             notebook = mending.mended(chosen, handout, submission.problems)
             with setenv(**{SEED_VARIABLE: str(seed)}):
                 _autograde(submission, notebook, course, name, timeout, setting)
-            marks = _marks(submission, course, name, list(questions))
-            html = _feedback(submission, course, name).read_text(encoding="utf-8")
-            notice = _PROVISIONAL if None in marks else ""
-            page.write_text(html.replace("<body>", f"<body>{notice}", 1), encoding="utf-8")
-            scores = [*marks, sum(mark or 0 for mark in marks), marks.count(None)]
+            found = marks.look_up(course, name, student, questions)
+            _write_feedback(course, name, student, found, page)
+            numbers = marks.as_numbers(found)
         except ValueError as error:
-            submission.problems.append(f"NOT GRADED: {error}")
-            scores = [None] * (len(questions) + 2)
+            submission.problems.append(f"{_NOT_GRADED}{error}")
+            numbers = [""] * (len(questions) + 2)
         problems = "; ".join(submission.problems)
         print(f": {problems}" if problems else "")
-        numbers = ["" if score is None else f"{score:g}" for score in scores]
-        rows.append([_inert(submission.name), *numbers, _inert(problems), submission.student_id])
+        rows.append(Row(submission.name, numbers, problems, student))
 
-    if earlier := _earlier_rows(output / "marks.csv", rows):
+    if earlier:
+        rows += [_refreshed(row, page, course, name, questions) for row, page in earlier]
         print(f"Kept the rows of {len(earlier)} student(s) who are not in {folder}")
-    text = io.StringIO()
-    csv.writer(text).writerows([*rows, *earlier])
-    with atomically(output / "marks.csv") as file:
-        file.write(
-            text.getvalue().encode("utf-8-sig", "replace")
-        )  # Excel needs the mark for accents
+    marks.write(output / "marks.csv", questions, rows)
     print(f"The marks and the feedback are in {output}")
     return output / "marks.csv"
 
 
-def _earlier_rows(path: Path, rows: list[list[Any]]) -> list[list[str]]:
-    """The rows of students who were graded from another folder, as they were then."""
-    if not path.exists():
-        return []
-    with path.open(encoding="utf-8-sig", errors="replace", newline="") as file:
-        header, *stored = [row for row in csv.reader(file) if row] or [rows[0]]
-    if len(header) != len(rows[0]):
-        raise ValueError(f"{path} has been edited: move it away, and grade again")
-    present = {row[-1] for row in rows}
-    return [row for row in stored if row[-1] not in present]
+def _earlier_students(
+    course: Path, output: Path, questions: dict[str, float], present: set[str]
+) -> list[tuple[Row, Path | None]]:
+    """The row and the feedback page of each student who was graded from another folder."""
+    files = sorted((output / "feedback").glob("*.html"))
+    pages = {submissions.student_id(page.stem): page for page in files}
+    rows = marks.read(output / "marks.csv", questions)
+    unlisted = marks.student_ids(course) - {row.id for row in rows}
+    blank = [""] * (len(questions) + 2)
+    rows += [Row(page.stem, blank, "", key) for key, page in pages.items() if key in unlisted]
+    return [(row, pages.get(row.id)) for row in rows if row.id not in present]
+
+
+def _refreshed(
+    row: Row, page: Path | None, course: Path, name: str, questions: dict[str, float]
+) -> Row:
+    """An earlier student's row, with the marks that the gradebook has now. Their page follows."""
+    if _NOT_GRADED in row.problems:
+        return row
+    try:
+        found = marks.look_up(course, name, row.id, questions)
+        row = row._replace(numbers=marks.as_numbers(found))
+        if page is not None:
+            _write_feedback(course, name, row.id, found, page)
+    except ValueError as error:
+        print(f"{row.student} could not be brought up to date: {error}")
+    return row
 
 
 def course_seed(course: Path, wanted: int | None) -> int:
@@ -150,24 +158,10 @@ def _written(notebook: Notebook) -> list[str]:
     return [cell.source for cell in notebook.cells if cell.cell_type == "markdown"]
 
 
-def _marks(
-    submission: Submission, course: Path, name: str, questions: list[str]
-) -> list[float | None]:
-    """None for a written answer that waits for the teacher."""
-    with Gradebook(f"sqlite:///{course / 'gradebook.db'}") as book:
-        grades = [book.find_grade(each, name, name, submission.student_id) for each in questions]
-        waiting = [each.auto_score is None and each.manual_score is None for each in grades]
-        return [None if wait else each.score for each, wait in zip(grades, waiting, strict=True)]
-
-
-def _feedback(submission: Submission, course: Path, name: str) -> Path:
+def _write_feedback(course: Path, name: str, student: str, found: Marks, page: Path) -> None:
     config = Config()
     config.GenerateFeedback.preprocessors = [GetGrades, ClearHiddenTests, CSSHTMLHeaderPreprocessor]
-    student = submission.student_id
     assignments.convert(GenerateFeedback, course, config, assignment_id=name, student_id=student)
-    return course / "feedback" / student / name / f"{name}.html"
-
-
-def _inert(text: str) -> str:
-    """With an apostrophe first, if a spreadsheet would otherwise run it as a formula."""
-    return f"'{text}" if text.lstrip()[:1] in ("=", "+", "-", "@") else text
+    html = (course / "feedback" / student / name / f"{name}.html").read_text(encoding="utf-8")
+    notice = _PROVISIONAL if None in found else ""
+    page.write_text(html.replace("<body>", f"<body>{notice}", 1), encoding="utf-8")

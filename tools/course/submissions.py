@@ -25,10 +25,14 @@ class Submission:
 
     @property
     def student_id(self) -> str:
-        """A form of the name that is safe in nbgrader's paths, patterns and addresses."""
-        plain = unicodedata.normalize("NFKD", self.name).encode("ascii", "ignore").decode()
-        digest = hashlib.sha256(self.name.encode(errors="replace")).hexdigest()[:6]
-        return "-".join([*re.findall("[a-z0-9]+", plain.lower()), digest])[-60:]
+        return student_id(self.name)
+
+
+def student_id(name: str) -> str:
+    """A form of the name that is safe in nbgrader's paths, patterns and addresses."""
+    plain = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode()
+    digest = hashlib.sha256(unicodedata.normalize("NFC", name).encode(errors="replace"))
+    return "-".join([*re.findall("[a-z0-9]+", plain.lower()), digest.hexdigest()[:6]])[-60:]
 
 
 def find(folder: Path) -> list[Submission]:
