@@ -1,9 +1,9 @@
 # Where there is no make, the README says what to type.
 PYTHON ?= python3
 
-.PHONY: book test test-slow notebooks handouts grade mark reproduce clean
+.PHONY: book pdf lab test test-slow notebooks handouts grade mark reproduce clean
 
-book test test-slow notebooks handouts: .venv/installed
+book pdf lab test test-slow notebooks handouts: .venv/installed
 	@.venv/bin/python -m tools $@
 
 # Read from the environment, so that a path may have spaces or quotes in it.

@@ -11,6 +11,16 @@ execute:
 
 html:
   home_page_in_navbar: true
+  favicon: book/_static/favicon.svg
+
+repository:
+  url: ""            # https://github.com/OWNER/NAME turns on the Binder and Colab buttons
+  branch: notebooks  # which they open: the workflow fills it with the reader's copies
+
+launch_buttons:
+  notebook_interface: jupyterlab
+  binderhub_url: https://mybinder.org
+  colab_url: https://colab.research.google.com
 
 sphinx:
   extra_extensions:
@@ -28,11 +38,12 @@ sphinx:
     bibtex_reference_style: author_year
     html_static_path: [book/_static]
     html_css_files: [book.css]
+    html_scaled_image_link: false
     napoleon_use_ivar: true
     nb_render_markdown_format: myst
     nb_code_prompt_show: Show the code
     nb_code_prompt_hide: Hide the code
-    numfig_format: {figure: "Figure %s"}
+    numfig_format: {figure: "Figure %s", table: "Table %s"}
     mathjax3_config:
       tex:
         macros:  # without arguments, so that the reader's copy can write them out

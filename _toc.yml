@@ -35,5 +35,6 @@ parts:
       - file: book/reference/sweeps
       - file: book/reference/limits
       - file: book/reference/benchmarks
+      - file: book/reference/checked
       - file: book/reference/contributing
       - file: book/reference/bibliography

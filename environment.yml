@@ -8,7 +8,7 @@ dependencies:
   # The library
   - numpy>=2.0
   - scipy>=1.13
-  - matplotlib-base>=3.9
+  - matplotlib-base>=3.10
   - pandas>=2.2
   - openpyxl>=3.1
   - joblib>=1.4
@@ -21,7 +21,7 @@ dependencies:
   - myst-nb>=1.3
   - pydata-sphinx-theme>=0.15.4,<0.16
   - sphinx-book-theme>=1.1.4,<1.2
-  - jupyterlab
+  - jupyterlab>=4.2
   # pip adds this repository, three Sphinx extensions, nbgrader and the test tools.
   - pip:
       - --editable .[book,dev]

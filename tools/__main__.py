@@ -8,7 +8,7 @@ from pathlib import Path
 
 from nbclient.exceptions import CellExecutionError
 
-from tools import building, checks
+from tools import building, checks, lab, pdf
 from tools.chapters import ROOT
 from tools.course import assignments, grading
 
@@ -28,9 +28,9 @@ def mark(arguments: argparse.Namespace) -> None:
     if not (arguments.course / "gradebook.db").exists():
         raise ValueError(f"nothing has been graded in {arguments.course} yet")
     environment = os.environ | {"PATH": assignments.search_path()}
-    lab = [sys.executable, "-m", "jupyterlab", "--LabApp.default_url=/formgrader"]
-    lab.append("--allow-root")  # the guide advises a container, where root is usual
-    subprocess.run(lab, cwd=arguments.course, env=environment, check=True)
+    command = [sys.executable, "-m", "jupyterlab", "--LabApp.default_url=/formgrader"]
+    command.append("--allow-root")  # the guide advises a container, where root is usual
+    subprocess.run(command, cwd=arguments.course, env=environment, check=True)
 
 
 def parse() -> argparse.Namespace:
@@ -38,6 +38,8 @@ def parse() -> argparse.Namespace:
     commands = parser.add_subparsers(required=True)
     for name, action, purpose in [
         ("book", building.build_site, "build the website"),
+        ("lab", lab.open_lab, "open the reader's copies in JupyterLab"),
+        ("pdf", pdf.build_pdf, "build the book as one PDF"),
         ("notebooks", building.refresh_notebooks, "refresh the committed notebooks"),
         ("test", checks.check_everything, "lint, test, and re-run the notebooks"),
         ("test-slow", slow_tests, "test the site, the installs and a whole class"),

@@ -6,6 +6,8 @@ from pathlib import Path
 
 from tools import chapters, execution
 
+_UNCOMPARED = Path(__file__).with_name("nbval.cfg")
+
 
 def python(*arguments: str, root: Path = chapters.ROOT) -> None:
     print("$ python", *arguments, flush=True)
@@ -19,7 +21,8 @@ def check_notebooks(root: Path) -> None:
     if stale := [reason for source in sources if (reason := chapters.staleness(source))]:
         raise SystemExit("; ".join(stale) + ". Run `make notebooks`, and commit what changes.")
     stored = [str(source.relative_to(root).with_suffix(".ipynb")) for source in sources]
-    python("-m", "pytest", "--nbval", "--nbval-current-env", *stored, root=root)
+    options = ["--nbval", "--nbval-current-env", f"--nbval-sanitize-with={_UNCOMPARED}"]
+    python("-m", "pytest", *options, *stored, root=root)
 
 
 def check_everything(root: Path) -> None:

@@ -14,7 +14,7 @@ from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import AsyncKernelManager
 from nbclient import NotebookClient
 
-from tools import chapters
+from tools import chapters, pictures
 from tools.chapters import Notebook
 
 
@@ -43,7 +43,7 @@ def kernel_environment(root: Path) -> dict[str, str]:
     return inherited | {"PYTHONPATH": str(root / "lib")}
 
 
-def run(notebook: Notebook, environment: dict[str, str]) -> Notebook:
+def run(notebook: Notebook, environment: dict[str, str], *arguments: str) -> Notebook:
     """Execute a notebook in place, in an empty folder, with the Python that is running now."""
     this_python = KernelSpecManager(kernel_dirs=[])
     with tempfile.TemporaryDirectory() as empty:
@@ -53,7 +53,7 @@ def run(notebook: Notebook, environment: dict[str, str]) -> Notebook:
             timeout=600,
             record_timing=False,
             coalesce_streams=True,
-            extra_arguments=["--log-level=ERROR"],
+            extra_arguments=["--log-level=ERROR", *arguments],
         )
         client.execute(cwd=empty, env=environment, cleanup_kc=True)
     return notebook
@@ -61,7 +61,9 @@ def run(notebook: Notebook, environment: dict[str, str]) -> Notebook:
 
 def executed(root: Path) -> dict[Path, Notebook]:
     """Every chapter with its outputs. One whose code and environment are unchanged is not run."""
-    environment = environment_digest(root)
+    environment = [environment_digest(root), Path(pictures.__file__).read_bytes()]
+    variables = kernel_environment(root)
+    variables["PYTHONPATH"] += f"{os.pathsep}{chapters.ROOT}"
     sources = chapters.sources(root)
     notebooks = {}
     for count, source in enumerate(sources, start=1):
@@ -76,7 +78,7 @@ def executed(root: Path) -> dict[Path, Notebook]:
             print("is unchanged")
         else:
             start = time.perf_counter()
-            done = run(chapters.read_source(source), kernel_environment(root))
+            done = run(chapters.read_source(source), variables, f"--ext={pictures.__name__}")
             done.metadata["key"] = key
             chapters.write(done, cache.with_suffix(".part"))
             cache.with_suffix(".part").replace(cache)

@@ -4,12 +4,36 @@ import re
 from pathlib import Path
 from typing import Any
 
+from docutils import nodes
 from pybtex.database import Entry
 from sphinx.application import Sphinx
+from sphinx.config import Config
 from sphinx.environment import BuildEnvironment
 
-from tools import chapters
+from tools import chapters, repository
 from tools.readers_copy import References, readers_copy
+
+
+def link_repository(app: Sphinx, config: Config) -> None:
+    options = config.html_theme_options
+    options["repository_url"] = url = repository.checked_url(options["repository_url"])
+    options["use_repository_button"] = bool(url)
+    if not url:
+        options["launch_buttons"] = {}
+
+
+def offer_phone_pictures(app: Sphinx, tree: nodes.document, page: str) -> None:
+    """Let a narrow screen take the version of a figure whose panels are stacked."""
+    if app.builder.name != "html":
+        return
+    for figure in tree.findall(nodes.figure):
+        for name in figure["names"]:
+            if (Path(app.srcdir) / "book" / "_static" / "phone" / f"{name}.png").exists():
+                image = next(figure.findall(nodes.image))
+                url = "../" * page.count("/") + f"_static/phone/{name}.png"
+                source = f'<picture><source media="screen and (max-width: 540px)" srcset="{url}">'
+                before, after = (nodes.raw("", s, format="html") for s in (source, "</picture>"))
+                image.replace_self([before, image.deepcopy(), after])
 
 
 def number_by_chapter(app: Sphinx, env: BuildEnvironment) -> list[str]:
@@ -36,11 +60,16 @@ def export_readers_copies(app: Sphinx, failure: Exception | None) -> None:
         citations={key: _citation(entry) for key, entry in bibliography.items()},
         macros=app.config.mathjax3_config["tex"]["macros"],
     )
+    url, downloads = app.config.html_theme_options["repository_url"], Path(app.outdir) / "_sources"
     for page in app.env.found_docs:
         source = Path(app.env.doc2path(page))
         if source.suffix == ".ipynb":
-            download = Path(app.outdir) / "_sources" / f"{page}.ipynb"
-            chapters.write(readers_copy(chapters.read(source), references), download)
+            copy = readers_copy(chapters.read(source), references)
+            copy = repository.with_install_cell(copy, url) if url else copy
+            chapters.write(copy, downloads / f"{page}.ipynb")
+    if url:
+        environment = repository.binder_environment(url)
+        (downloads / "environment.yml").write_text(environment, encoding="utf-8")
 
 
 def drop_thebe(
@@ -62,6 +91,8 @@ def _citation(entry: Entry) -> str:
 
 
 def setup(app: Sphinx) -> None:
+    app.connect("config-inited", link_repository)
+    app.connect("doctree-resolved", offer_phone_pictures)
     app.connect("env-get-updated", number_by_chapter, priority=900)  # after Sphinx has numbered
     app.connect("html-page-context", drop_thebe, priority=900)
     app.connect("build-finished", export_readers_copies)

@@ -53,6 +53,10 @@ def readers_copy(notebook: Notebook, references: References) -> Notebook:
             cells += _markdown_cells(prose)
             figure = cell.metadata.get("mystnb", {}).get("figure")
             prose = plain.caption(figure) if figure else ""
+            if "table" in cell.metadata:
+                prose = plain.caption(cell.metadata.table)
+                data = cell.outputs[-1].data
+                data["text/markdown"] = _DIRECTIVE.sub(lambda m: m["body"], data["text/markdown"])
             cells.append(_plain_code_cell(cell))
     result = copy.deepcopy(notebook)
     result.cells = cells + _markdown_cells(prose)
@@ -72,8 +76,8 @@ class _Markdown:
             raise ValueError(f"the reader's copy has no plain form for {left[0].strip()}")
         return re.sub(r"\\([A-Za-z]+)", lambda m: self.references.macros.get(m[1], m[0]), text)
 
-    def caption(self, figure: Mapping[str, str]) -> str:
-        return f"**{self._name(figure['name'])}.** {self.convert(figure['caption'])}"
+    def caption(self, item: Mapping[str, str]) -> str:
+        return f"**{self._name(item['name'])}.** {self.convert(item['caption'])}"
 
     def _name(self, label: str) -> str:
         if label not in self.references.numbers:

@@ -4,6 +4,7 @@ import matplotlib as mpl
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import EllipseCollection
+from matplotlib.colors import to_rgba_array
 from matplotlib.patheffects import withStroke
 from numpy.typing import ArrayLike
 
@@ -17,7 +18,7 @@ def draw_codes(
     """
     points, classes = np.asarray(means), np.asarray(labels)
     names, index = np.unique(classes, return_inverse=True)
-    colours = mpl.colormaps["tab10"](index % 10)
+    colours = to_rgba_array(mpl.color_sequences["petroff10"])[index % 10]  # colour-blind safe
     if covariances is not None:
         variances, axes = np.linalg.eigh(np.asarray(covariances, dtype=float))
         widths, heights = 2 * np.sqrt(variances.T)
@@ -25,7 +26,7 @@ def draw_codes(
         ellipses = EllipseCollection(
             widths, heights, angles, units="xy", offsets=points, offset_transform=ax.transData
         )
-        ellipses.set(facecolor="none", edgecolor=colours, linewidth=0.5, alpha=0.5)
+        ellipses.set(facecolor="none", edgecolor=colours, linewidth=0.6, alpha=0.6)
         ax.add_collection(ellipses)
     ax.scatter(points[:, 0], points[:, 1], s=4, c=colours, linewidths=0)
     halo = [withStroke(linewidth=2.5, foreground="white")]

@@ -1,0 +1,37 @@
+"""``make lab``: the reader's copies, in a folder that is the reader's to change."""
+
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from tools import building, chapters, staging
+
+
+def write_copies(root: Path, folder: Path) -> list[Path]:
+    """Add each chapter that the folder lacks, with its committed outputs. Return those added."""
+    sources = chapters.sources(root)
+    wanted = {s: folder / f"{k:02}-{s.stem}.ipynb" for k, s in enumerate(sources)}
+    missing = {source: copy for source, copy in wanted.items() if not copy.exists()}
+    if missing:
+        stored = {source: chapters.read(source.with_suffix(".ipynb")) for source in sources}
+        with tempfile.TemporaryDirectory() as scratch:  # Sphinx has the numbers and citations
+            staging.stage(root, stored, Path(scratch) / "source")
+            site = building.run_sphinx(Path(scratch) / "source", "html", Path(scratch))
+            folder.mkdir(parents=True, exist_ok=True)
+            for source, copy in missing.items():
+                name = source.relative_to(root).with_suffix(".ipynb")
+                shutil.copy(site / "_sources" / name, copy)
+    return list(missing.values())
+
+
+def open_lab(root: Path) -> None:
+    folder = root / "notebooks"
+    if added := write_copies(root, folder):
+        # JupyterLab runs the script of a movable figure only in a notebook that it trusts.
+        trust = "from nbformat.sign import main; main()"
+        subprocess.run([sys.executable, "-c", trust, *added], check=True)
+    print(f"The notebooks are in {folder}. Your changes are kept: delete one to get it afresh.")
+    lab = [sys.executable, "-m", "jupyterlab", "--allow-root"]  # root is usual in a container
+    subprocess.run(lab, cwd=folder, check=True)
