@@ -22,6 +22,12 @@ launch_buttons:
   binderhub_url: https://mybinder.org
   colab_url: https://colab.research.google.com
 
+latex:
+  latex_engine: xelatex
+  use_jupyterbook_latex: false  # tools/printing.py does its work
+  latex_documents:
+    targetname: latent-bounds.tex
+
 sphinx:
   extra_extensions:
     - sphinx.ext.autodoc
@@ -31,14 +37,33 @@ sphinx:
     - sphinx-mathjax-offline
   local_extensions:
     tools.extension: .
+    tools.pages: .
+    tools.printing: .
   config:
     autodoc_member_order: bysource
     autodoc_typehints: none
     bibtex_default_style: plain
     bibtex_reference_style: author_year
     html_static_path: [book/_static]
+    html_context: {default_mode: auto}
     html_css_files: [book.css]
     html_scaled_image_link: false
+    latex_additional_files: [book/_print/book.sty]
+    latex_domain_indices: false
+    latex_elements:
+      extraclassoptions: oneside,openany
+      figure_align: H
+      fncychap: ''
+      fontpkg: |
+        \usepackage{txfonts}
+        \setmainfont{FreeSerif}
+        \setsansfont{FreeSans}
+        \setmonofont{DejaVu Sans Mono}[Scale=0.8]
+      makeindex: ''
+      papersize: a4paper
+      pointsize: 11pt
+      printindex: ''
+      sphinxsetup: hmargin=2.2cm, vmargin=2.6cm, verbatimwithframe=false
     napoleon_use_ivar: true
     nb_render_markdown_format: myst
     nb_code_prompt_show: Show the code

@@ -37,4 +37,5 @@ parts:
       - file: book/reference/benchmarks
       - file: book/reference/checked
       - file: book/reference/contributing
+      - file: book/reference/publishing
       - file: book/reference/bibliography

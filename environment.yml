@@ -9,6 +9,7 @@ dependencies:
   - numpy>=2.0
   - scipy>=1.13
   - matplotlib-base>=3.10
+  - pillow>=10
   - pandas>=2.2
   - openpyxl>=3.1
   - joblib>=1.4

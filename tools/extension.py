@@ -1,10 +1,8 @@
-"""A Sphinx extension: numbers by chapter, lean pages, and the reader's copy for download."""
+"""A Sphinx extension: numbers by chapter, and the reader's copy for download."""
 
 import re
 from pathlib import Path
-from typing import Any
 
-from docutils import nodes
 from pybtex.database import Entry
 from sphinx.application import Sphinx
 from sphinx.config import Config
@@ -20,20 +18,6 @@ def link_repository(app: Sphinx, config: Config) -> None:
     options["use_repository_button"] = bool(url)
     if not url:
         options["launch_buttons"] = {}
-
-
-def offer_phone_pictures(app: Sphinx, tree: nodes.document, page: str) -> None:
-    """Let a narrow screen take the version of a figure whose panels are stacked."""
-    if app.builder.name != "html":
-        return
-    for figure in tree.findall(nodes.figure):
-        for name in figure["names"]:
-            if (Path(app.srcdir) / "book" / "_static" / "phone" / f"{name}.png").exists():
-                image = next(figure.findall(nodes.image))
-                url = "../" * page.count("/") + f"_static/phone/{name}.png"
-                source = f'<picture><source media="screen and (max-width: 540px)" srcset="{url}">'
-                before, after = (nodes.raw("", s, format="html") for s in (source, "</picture>"))
-                image.replace_self([before, image.deepcopy(), after])
 
 
 def number_by_chapter(app: Sphinx, env: BuildEnvironment) -> list[str]:
@@ -72,17 +56,6 @@ def export_readers_copies(app: Sphinx, failure: Exception | None) -> None:
         (downloads / "environment.yml").write_text(environment, encoding="utf-8")
 
 
-def drop_thebe(
-    app: Sphinx, page: str, template: str, context: dict[str, Any], tree: object
-) -> None:
-    """Jupyter Book always loads this live-code widget, and twice, which raises a script error."""
-    context["script_files"] = [
-        script
-        for script in context.get("script_files", [])
-        if "thebe" not in f"{script.filename}{script.attributes}".lower()
-    ]
-
-
 def _citation(entry: Entry) -> str:
     names = [" ".join(person.last_names) for person in entry.persons["author"]]
     authors = f"{names[0]} et al." if len(names) > 2 else " and ".join(names)
@@ -92,7 +65,5 @@ def _citation(entry: Entry) -> str:
 
 def setup(app: Sphinx) -> None:
     app.connect("config-inited", link_repository)
-    app.connect("doctree-resolved", offer_phone_pictures)
     app.connect("env-get-updated", number_by_chapter, priority=900)  # after Sphinx has numbered
-    app.connect("html-page-context", drop_thebe, priority=900)
     app.connect("build-finished", export_readers_copies)

@@ -1,71 +1,76 @@
-"""The built site, in Chromium with no network, and the notebooks that it offers."""
+"""The built site, in Chromium with no network."""
 
+import functools
 import json
-import os
 import re
-import shutil
+import threading
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect
+from website import CHAPTERS, DESKTOP, MANUAL, PHONE, SITE, faults
 
-from tools import chapters, execution
 from tools.course import assignments
 
 pytestmark = pytest.mark.slow
 
-SITE = chapters.ROOT / "_build" / "html"
-CHAPTERS = [
-    path.relative_to(chapters.ROOT).with_suffix("").as_posix() for path in chapters.sources()
-]
-MANUAL = [f"book/reference/{path.stem}" for path in (chapters.ROOT / "book/reference").glob("*.md")]
-BROKEN = 'mjx-merror, mjx-mtext[style*="red"], .math:not(:has(mjx-container))'
+PAGES = [*CHAPTERS, *MANUAL, "genindex", "prf-prf", "py-modindex", "search"]
 
 
-@pytest.fixture(scope="module")
-def browser():
-    chromium = shutil.which("chromium")
-    assert chromium, "these tests need chromium on the PATH"
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
+def test_no_page_is_left_out():
+    built = {path.relative_to(SITE).as_posix() for path in SITE.rglob("*.html")}
+    pages = {name.removesuffix(".html") for name in built if not name.startswith("_static")}
+    assert pages == {*PAGES, "index"}  # which only leads to the front page
 
 
-@pytest.mark.parametrize("name", CHAPTERS + sorted(MANUAL))
-def test_a_page_shows_every_formula_offline_and_fits_a_phone(browser, name):
-    with browser.new_context(offline=True, viewport={"width": 390, "height": 800}) as context:
-        page, requests, errors = context.new_page(), [], []
-        page.on("request", lambda request: requests.append(request.url))
-        page.on("pageerror", lambda error: errors.append(error.message))
-        page.goto((SITE / f"{name}.html").as_uri())
-        page.evaluate("window.MathJax?.startup?.promise")
-        assert page.locator(BROKEN).all_inner_texts() == []
-        prose = page.locator("article p:not(:has(code))").all_inner_texts()
-        assert "$" not in "".join(prose)
-        assert [url for url in requests if not url.startswith(("file:", "data:"))] == []
-        assert errors == []
-        assert page.evaluate("document.documentElement.scrollWidth") <= 390
-        page.set_viewport_size({"width": 1400, "height": 900})
-        cut_off = (
-            "all => all.filter(e => e.scrollWidth > e.clientWidth + 2).map(e => e.textContent)"
-        )
-        assert page.locator("div.math, div.math mjx-container").evaluate_all(cut_off) == []
+@pytest.mark.parametrize("viewport", [PHONE, DESKTOP], ids=["phone", "desktop"])
+@pytest.mark.parametrize("name", PAGES)
+def test_a_page_has_no_fault(browser, name, viewport):
+    assert faults(browser, SITE / f"{name}.html", viewport) == {}
 
 
-@pytest.mark.parametrize("name", CHAPTERS)
-def test_the_download_is_plain_markdown(name):
-    assert f"_sources/{name}.ipynb" in (SITE / f"{name}.html").read_text(encoding="utf-8")
-    cells = chapters.read(SITE / "_sources" / f"{name}.ipynb").cells
-    prose = "\n".join(cell.source for cell in cells if cell.cell_type == "markdown")
-    assert re.findall(r":::|\{[a-z:]+\}`|\\(?:E|KL|Cov|Var|Normal)\b", prose) == []
+@pytest.mark.parametrize(
+    ("kind", "markup"),
+    [
+        ("console error", "<script>missing()</script>"),
+        ("request to a host", '<script src="http://localhost.invalid/a.js"></script>'),
+        ("broken formula", r'<span class="math">\(\nothing\)</span>'),
+        ("raw TeX", "<p>$x$</p>"),
+        ("broken link", '<a href="gone.html">a</a>'),
+        ("broken link", '<a href="page.html#gone">a</a>'),
+        ("sideways scroll", '<div style="width: 1500px">a</div>'),
+        ("clipped formula", r'<div class="math" style="width: 9px">\[abc\]</div>'),
+        ("no alt text", '<img alt="figure.png">'),
+        pytest.param("over 2 MB", f"<!--{' ' * 2_000_000}-->", id="over 2 MB"),
+    ],
+)
+def test_each_fault_is_seen(browser, tmp_path, kind, markup):
+    mathjax = (SITE / "_static" / "mathjax" / "tex-chtml.js").as_uri()
+    page = tmp_path / "page.html"
+    page.write_text(f'<script src="{mathjax}"></script><article>{markup}</article>')
+    assert kind in faults(browser, page, DESKTOP)
 
 
-@pytest.mark.parametrize("name", ["bottleneck/variational-bounds", "natural-latents/spot-check"])
-def test_a_download_runs_from_an_empty_folder(name):
-    notebook = chapters.read(SITE / "_sources" / "book" / f"{name}.ipynb")
-    environment = {key: value for key, value in os.environ.items() if key != "PYTHONPATH"}
-    for cell in chapters.code_cells(notebook):
-        cell.outputs = []
-    cells = chapters.code_cells(execution.run(notebook, environment))
-    assert any("image/png" in output.get("data", {}) for cell in cells for output in cell.outputs)
+def test_a_phone_can_open_the_menu_and_gets_stacked_figures(browser):
+    with browser.new_context(offline=True, viewport=PHONE, has_touch=True) as context:
+        page = context.new_page()
+        page.goto((SITE / "book/information/entropy.html").as_uri())
+        picture = page.locator("#fig-umbrellas img")
+        assert picture.evaluate("image => image.naturalHeight > image.naturalWidth")
+        page.locator(".primary-toggle:visible").tap()
+        page.locator(".bd-sidebar-primary").get_by_text("10. Resampling").tap()
+        expect(page.locator("article h1")).to_contain_text("10. Resampling")
+
+
+def test_search_finds_a_theorem(browser):
+    files = functools.partial(SimpleHTTPRequestHandler, directory=SITE)
+    with ThreadingHTTPServer(("127.0.0.1", 0), files) as server, browser.new_context() as context:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        page = context.new_page()
+        page.goto(f"http://127.0.0.1:{server.server_port}/search.html?q=Frankenstein")
+        page.locator("#search-results").get_by_text("2. Approximate Bayes nets").first.click()
+        expect(page.locator("#thm-frankenstein")).to_contain_text("Theorem 2.4")
+        server.shutdown()
 
 
 def test_the_site_links_every_handout_and_holds_no_solution():

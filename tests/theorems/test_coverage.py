@@ -13,3 +13,22 @@ def test_each_numbered_result_has_a_test_with_its_name_and_no_test_is_left_over(
     tests = "".join(path.read_text(encoding="utf-8") for path in Path(__file__).parent.glob("*.py"))
     named = re.findall(r"^def test_((?:thm|lem|cor)_\w+)\(", tests, re.MULTILINE)
     assert {name.replace("_", "-") for name in named} == set(labels)
+
+
+def test_the_manual_gives_a_source_and_a_status_for_each_result_and_table():
+    book = "\n".join(source.read_text(encoding="utf-8") for source in chapters.sources())
+    manual = (chapters.ROOT / "book/reference/checked.md").read_text(encoding="utf-8")
+    row = r"(?m)^\| \{[\w:]+\}`([\w-]+)` \| .+ \| .+ \| (?:Proved|Checked numerically|Open)"
+    tables = re.findall(r"(?m)^  name: (tab-\S+)", book)
+    assert sorted(re.findall(row, manual)) == sorted(RESULT.findall(book) + tables)
+
+
+def test_each_table_outside_the_exercises_has_a_caption_and_each_figure_an_assertion():
+    for source in chapters.sources():
+        for cell in chapters.read_source(source).cells:
+            if "## Exercises" in cell.source:
+                break
+            if cell.cell_type == "code":
+                has_table = re.search(r"(?m)^table\(", cell.source) is not None
+                assert has_table == ("table" in cell.metadata), cell.source
+                assert "mystnb" not in cell.metadata or "assert " in cell.source, cell.source

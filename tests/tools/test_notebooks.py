@@ -21,6 +21,12 @@ from helper import numbers
 quote(count=str(len(numbers())))
 table(["n", "third"], [(n, n / 3) for n in numbers()])
 ```
+
+```{code-cell} ipython3
+from latentbounds.plots import movable_figure
+
+movable_figure(lambda axes, k: f"Frame {k}", {"k": [1, 2]}, alt="Nothing", panels=1)
+```
 """
 
 
@@ -45,7 +51,8 @@ def replace(path, old, new):
     path.write_text(path.read_text().replace(old, new, 1))
 
 
-def test_a_fresh_pair_passes(root):
+def test_a_fresh_pair_passes_whatever_its_frames_look_like(root):
+    replace(root / "one.ipynb", 'data-frames=\\"', 'data-frames=\\"drawn elsewhere')
     assert chapters.staleness(root / "one.md") is None
     checks.check_notebooks(root)
 
@@ -67,10 +74,17 @@ def test_a_stale_pair_fails(root, change):
             "'101'",
             "mismatch 'application/papermill",
         ),
+        ("one.ipynb", '"Frame 2"', '"Frame 3"', "mismatch 'text/plain'"),
         ("lib/helper.py", "return", "raise Exception('broken'); return", "broken"),
         ("lib/helper.py", "def", "print('one line more')\ndef", "stdout"),
     ],
-    ids=["a digit in a table", "a digit in the prose", "a cell that raises", "an extra line"],
+    ids=[
+        "a digit in a table",
+        "a digit in the prose",
+        "a remark",
+        "a cell that raises",
+        "an extra line",
+    ],
 )
 def test_drift_fails(root, capfd, file, old, new, report):
     replace(root / file, old, new)

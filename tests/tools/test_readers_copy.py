@@ -1,10 +1,15 @@
+import nbformat
 import nbformat.v4 as nb
 import pytest
 
 from tools.readers_copy import References, readers_copy
 
 REFERENCES = References(
-    numbers={"thm-a": ("Theorem", "2.1"), "equation-eq-b": ("Equation", "2.3")},
+    numbers={
+        "thm-a": ("Theorem", "2.1"),
+        "tab-c": ("Table", "2.1"),
+        "equation-eq-b": ("Equation", "2.3"),
+    },
     citations={"who": "Who (2020)"},
     macros={"E": r"\mathbb{E}"},
 )
@@ -37,6 +42,17 @@ def test_a_solutions_code_is_folded_with_it():
     )
     assert cell.source.startswith("<details>")
     assert cell.source.endswith("print(4)\n```\n\n```text\n4\n```\n\n</details>")
+
+
+def test_a_table_loses_its_directive_and_keeps_its_number():
+    data = {"text/markdown": ":::{table} Means\n:name: tab-c\n\n| a |\n|:--|\n:::"}
+    metadata = {"table": {"name": "tab-c", "caption": r"$\E X$"}}
+    outputs = [nb.new_output("display_data", data)]
+    code, caption = converted(
+        nb.new_code_cell("table()", metadata=nbformat.from_dict(metadata), outputs=outputs)
+    )
+    assert code.outputs[0].data["text/markdown"].strip() == "| a |\n|:--|"
+    assert caption.source == r"**Table 2.1.** $\mathbb{E} X$"
 
 
 @pytest.mark.parametrize("text", [":::{tab-set}\n:::", "{term}`x`", "{ref}`nowhere`", "(a)="])

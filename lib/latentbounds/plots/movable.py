@@ -17,6 +17,7 @@ from numbers import Real
 import matplotlib as mpl
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure, FigureBase
+from PIL import Image
 
 _MOST_FRAMES = 400
 _PANEL = (3.7, 2.9)  # inches
@@ -116,8 +117,8 @@ def _svg_pieces(figure: Figure) -> list[str]:
     with mpl.rc_context({"svg.hashsalt": "fixed", "savefig.bbox": "standard"}):
         figure.savefig(file, format="svg", metadata={"Date": None})
 
-    def rounded(outline: re.Match[str]) -> str:  # to a hundredth of a point
-        return re.sub(r"(\.\d\d)\d+", r"\1", outline[0])
+    def rounded(outline: re.Match[str]) -> str:  # to a tenth of a point, or finer in a marker
+        return re.sub(r"(\d\d\.\d|\b\d\.\d\d)\d+", r"\1", outline[0])
 
     svg = re.sub(r' d="[^"]*"', rounded, re.sub(r"\s+", " ", file.getvalue()))
     return re.split(r"(?=<g>|<defs>)", re.sub(r'<g id="[^"]*"', "<g", svg))
@@ -130,8 +131,9 @@ def _still(draw: Callable[..., str], settings: Sequence[Sequence[object]], panel
     for setting, above, below in zip(settings, rows[::2], rows[1::2], strict=True):
         remark = textwrap.fill(draw(_add_panels(above, panels), *setting), 52 * panels)
         below.text(0.02, 0.95, remark, va="top", size=9, parse_math=False)
-    file = io.BytesIO()
-    figure.savefig(file, format="png", dpi=_STILL_DPI)
+    full, file = io.BytesIO(), io.BytesIO()
+    figure.savefig(full, format="png", dpi=_STILL_DPI)
+    Image.open(full).convert("RGB").quantize().save(file, "png")  # a third of the size
     return file.getvalue()
 
 

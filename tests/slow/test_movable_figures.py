@@ -1,0 +1,86 @@
+"""The figures that a reader can move, on the built site."""
+
+import itertools
+
+import pytest
+from playwright.sync_api import expect
+from website import DESKTOP, PHONE, SITE
+
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.parametrize(
+        "name",
+        [
+            "index",
+            "bottleneck/exact",
+            "bottleneck/what-beta-buys",
+            "natural-latents/resampling",
+            "natural-latents/resampling-theorems",
+            "natural-latents/spot-check",
+        ],
+    ),
+]
+
+
+@pytest.fixture
+def open_figure(browser, name):
+    contexts = []
+
+    def opened(**options):
+        contexts.append(browser.new_context(offline=True, **options))
+        page = contexts[-1].new_page()
+        page.goto((SITE / "book" / f"{name}.html").as_uri())
+        return page.locator("movable-figure")
+
+    yield opened
+    for context in contexts:
+        context.close()
+
+
+def shown(figure):
+    """The pixels of the first panel, and the remark."""
+    panel = figure.locator(".panels img").first
+    panel.evaluate("image => image.decode()")
+    return panel.screenshot(), figure.locator("[aria-live]").inner_text()
+
+
+def sliders(figure):
+    figure.page.evaluate("window.MathJax?.startup?.promise")
+    expect(figure.get_by_role("slider").first).to_be_visible()
+    return figure.get_by_role("slider").all()
+
+
+def test_each_key_press_shows_another_frame(open_figure):
+    figure = open_figure(viewport=DESKTOP)
+    for slider in sliders(figure):
+        slider.press("Home")
+        frames = [shown(figure)]
+        for _ in range(int(slider.get_attribute("max"))):
+            slider.press("ArrowRight")
+            frames.append(shown(figure))
+        assert len(frames) >= 6
+        assert all(a[0] != b[0] and a[1] != b[1] for a, b in itertools.pairwise(frames))
+        assert slider.get_attribute("aria-valuetext") in frames[-1][1]
+
+
+@pytest.mark.parametrize("gesture", ["click", "tap"])
+def test_a_mouse_or_a_finger_moves_it(open_figure, gesture):
+    figure = open_figure(viewport=PHONE, has_touch=gesture == "tap")
+    for slider in sliders(figure):
+        before, box = shown(figure), slider.bounding_box()
+        getattr(slider, gesture)(position={"x": box["width"] - 4, "y": box["height"] / 2})
+        assert slider.input_value() == slider.get_attribute("max")
+        assert shown(figure)[0] != before[0]
+    first, second = (panel.bounding_box() for panel in figure.locator(".panels img").all())
+    assert first["x"] == second["x"]  # stacked, so that their text does not shrink
+    assert first["width"] > 330
+
+
+def test_it_is_a_still_in_print_and_without_scripts(open_figure):
+    figure = open_figure(viewport=DESKTOP)
+    slider = sliders(figure)[0]
+    expect(figure.locator("img[slot=still]")).to_be_hidden()
+    figure.page.emulate_media(media="print")
+    expect(figure.locator("img[slot=still]")).to_be_visible()
+    expect(slider).to_be_hidden()
+    expect(open_figure(java_script_enabled=False).locator("img[slot=still]")).to_be_visible()

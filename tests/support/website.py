@@ -1,0 +1,65 @@
+"""Where the built site is, and what can be wrong with a page of it."""
+
+import functools
+import re
+from pathlib import Path
+from urllib.parse import unquote, urlsplit
+from urllib.request import url2pathname
+
+from tools import chapters
+
+SITE = chapters.ROOT / "_build" / "html"
+CHAPTERS = [s.relative_to(chapters.ROOT).with_suffix("").as_posix() for s in chapters.sources()]
+MANUAL = sorted(f"book/reference/{p.stem}" for p in chapters.ROOT.glob("book/reference/*.md"))
+PHONE, DESKTOP = {"width": 390, "height": 844}, {"width": 1400, "height": 900}
+
+_BROKEN = 'mjx-merror, mjx-mtext[style*="red"], .math:not(:has(mjx-container))'
+_CUT_OFF = "all => all.filter(e => e.scrollWidth > e.clientWidth + 2).map(e => e.textContent)"
+
+
+def faults(browser, file, viewport):
+    """Each kind of fault that the page has, with the evidence."""
+    with browser.new_context(offline=True, viewport=viewport) as context:
+        page, requests, errors = context.new_page(), set(), []
+        page.on("request", lambda request: requests.add(request.url))
+        page.on("pageerror", lambda error: errors.append(error.message))
+        page.on("console", lambda message: message.type == "error" and errors.append(message.text))
+        page.goto(file.as_uri())
+        page.evaluate("window.MathJax?.startup?.promise")
+        for figure in page.locator("movable-figure").all():
+            figure.locator("input").first.wait_for()
+
+        prose = page.locator("article :is(p, td, th, caption):not(:has(code))").all_inner_texts()
+        links = page.locator("a[href]").evaluate_all("all => all.map(a => a.href)")
+        files = {_path(url) for url in requests if url.startswith("file:")}
+        counted = [f for f in files if f.exists() and not re.search("mathjax|woff|ttf", str(f))]
+        weight = sum(f.stat().st_size for f in counted)
+        width = page.evaluate("document.documentElement.scrollWidth")
+        wide = page.locator("div.math, div.math mjx-container").evaluate_all(_CUT_OFF)
+        unnamed = "all => all.filter(e => e.alt.split(' ').length < 6).map(e => e.alt)"
+        found = {
+            "console error": errors,
+            "request to a host": [url for url in requests if not re.match("file:|data:", url)],
+            "broken formula": page.locator(_BROKEN).all_inner_texts(),
+            "raw TeX": [text for text in prose if "$" in text],
+            "broken link": [url for url in links if url.startswith("file:") and not _leads(url)],
+            "sideways scroll": width > viewport["width"] and width,
+            "clipped formula": viewport == DESKTOP and wide,
+            "no alt text": page.locator("article img:not(.panels img)").evaluate_all(unnamed),
+            "over 2 MB": weight > 2_000_000 and weight,
+        }
+    return {kind: evidence for kind, evidence in found.items() if evidence}
+
+
+def _path(url):
+    return Path(url2pathname(urlsplit(url).path))
+
+
+def _leads(url):
+    anchor = unquote(urlsplit(url).fragment)
+    return _path(url).is_file() and (not anchor or anchor in _anchors(_path(url)))
+
+
+@functools.cache
+def _anchors(file):
+    return set(re.findall(r'\bid="([^"]*)"', file.read_text(encoding="utf-8")))
