@@ -47,6 +47,9 @@ sphinx:
     html_static_path: [book/_static]
     html_context: {default_mode: auto}
     html_css_files: [book.css]
+    html_js_files: [wrap.js]
+    html_domain_indices: false
+    html_use_index: false
     html_scaled_image_link: false
     latex_additional_files: [book/_print/book.sty]
     latex_domain_indices: false
@@ -60,10 +63,12 @@ sphinx:
         \setsansfont{FreeSans}
         \setmonofont{DejaVu Sans Mono}[Scale=0.8]
       makeindex: ''
+      maketitle: \booktitle
       papersize: a4paper
       pointsize: 11pt
       printindex: ''
       sphinxsetup: hmargin=2.2cm, vmargin=2.6cm, verbatimwithframe=false
+      tableofcontents: \renewcommand{\contentsname}{Contents}\sphinxtableofcontents
     napoleon_use_ivar: true
     nb_render_markdown_format: myst
     nb_code_prompt_show: Show the code

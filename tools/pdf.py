@@ -21,6 +21,8 @@ def build_pdf(root: Path) -> None:
     command = ["latexmk", "-xelatex", "-interaction=nonstopmode", "-halt-on-error", _NAME]
     done = subprocess.run(command, cwd=folder, capture_output=True, check=False)
     log = folder / f"{_NAME}.log"
+    if not log.exists():
+        raise ValueError(f"XeLaTeX did not start: {done.stderr.decode(errors='replace')}")
     found = faults(log.read_text(encoding="utf-8", errors="replace"))
     if found or done.returncode:
         raise ValueError("\n".join([f"typesetting went wrong; see {log}", *found]))

@@ -11,6 +11,7 @@ from sphinx_exercise.nodes import exercise_enumerable_node, solution_node
 from sphinx_proof.nodes import NODE_TYPES, proof_node
 
 _STATEMENTS = tuple(NODE_TYPES.values())
+_LONG_TABLE = 700  # characters
 
 
 def write_preamble(app: Sphinx, config: Config) -> None:
@@ -28,11 +29,24 @@ def shape(app: Sphinx, tree: nodes.document, page: str) -> None:
             for code in list(cell.findall(nodes.container)):
                 if "cell_input" in code["classes"]:
                     code.parent.remove(code)
+    for table in tree.findall(nodes.table):
+        if len(table.astext()) > _LONG_TABLE:
+            _let_break(table)
     _divide_into_parts(app, tree)
     for file in tree.findall(addnodes.start_of_file):
         title = next(file.findall(nodes.title))
         title[0] = nodes.Text(re.sub(r"^\d+\. ", "", title[0].astext()))  # LaTeX counts them
+        _gather_solutions(file)
         _set_blocks(file, app.env.toc_fignumbers.get(file["docname"], {}))
+
+
+def _let_break(table: nodes.table) -> None:
+    """A table can run over a page only if its columns' widths are given."""
+    table["classes"] = ["longtable", "colwidths-given"]
+    rows = [[entry.astext() for entry in row.children] for row in table.findall(nodes.row)]
+    for column, texts in zip(table.findall(nodes.colspec), zip(*rows, strict=True), strict=True):
+        longest_word = max(map(len, " ".join(texts).split()))
+        column["colwidth"] = 3 + max(longest_word, round(2 * max(map(len, texts)) ** 0.6))
 
 
 def _divide_into_parts(app: Sphinx, tree: nodes.document) -> None:
@@ -53,6 +67,16 @@ def _divide_into_parts(app: Sphinx, tree: nodes.document) -> None:
         front += [_latex(rf"{appendix}\part{{{caption}}}"), part]
 
 
+def _gather_solutions(file: nodes.Element) -> None:
+    """Paper cannot fold a solution away, so they wait at the end of their chapter."""
+    solutions = list(file.findall(solution_node))
+    if solutions:
+        file += _latex(r"\section*{Solutions}")
+    for solution in solutions:
+        solution.parent.remove(solution)
+        file += solution
+
+
 def _set_blocks(file: nodes.Element, numbers: dict[str, dict[str, tuple[int, ...]]]) -> None:
     """Put theorems, proofs and exercises in the environments of ``book.sty``."""
     for block in list(file.findall(nodes.Element)):
@@ -60,9 +84,12 @@ def _set_blocks(file: nodes.Element, numbers: dict[str, dict[str, tuple[int, ...
             body = block.next_node(nodes.admonition).children
             body[0][0] = nodes.Text(body[0][0].astext().removeprefix("Proof."))
             body[0].insert(0, nodes.emphasis(text="Proof."))
-            _replace(block, "proof", [*body, _latex(r"\proofend")])
+            (body[-1] if isinstance(body[-1], nodes.paragraph) else body).append(
+                _latex(r"\proofend")
+            )
+            _replace(block, "proof", body)
         elif isinstance(block, solution_node):
-            _replace(block, "solution", [_heading("Solution", []), *block[-1].children])
+            _replace(block, "solution", [_heading("", block[0]), *block[-1].children])
         elif isinstance(block, exercise_enumerable_node):
             label = _latex(rf"\phantomsection\label{{exercise:{block['label']}}}")
             _replace(block, "exercise", [label, _heading("", block[0]), *block[-1].children])

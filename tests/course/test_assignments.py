@@ -1,6 +1,7 @@
 """The questions themselves, run without a kernel. tests/slow/test_class.py runs nbgrader."""
 
 import contextlib
+import os
 import re
 import subprocess
 import sys
@@ -162,3 +163,9 @@ def test_the_code_in_the_assignments_passes_ruff(tmp_path):
         chapters.write(assignments.read(source), tmp_path / f"{name}.ipynb")
     command = [sys.executable, "-m", "ruff", "check", "--config", "pyproject.toml", tmp_path]
     assert subprocess.run(command, cwd=chapters.ROOT).returncode == 0
+
+
+def test_releasing_a_handout_leaves_the_search_path_as_it_was(tmp_path):
+    before = os.environ["PATH"]
+    assignments.release(assignments.sources()["1-tables"], tmp_path)
+    assert os.environ.get("PATH") == before

@@ -38,10 +38,9 @@ def open_figure(browser, name):
 
 
 def shown(figure):
-    """The pixels of the first panel, and the remark."""
-    panel = figure.locator(".panels img").first
-    panel.evaluate("image => image.decode()")
-    return panel.screenshot(), figure.locator("[aria-live]").inner_text()
+    """The pixels of the panels, and the remark."""
+    figure.locator(".panels img").evaluate_all("all => Promise.all(all.map(e => e.decode()))")
+    return figure.locator(".panels").screenshot(), figure.locator("[aria-live]").inner_text()
 
 
 def sliders(figure):

@@ -14,7 +14,7 @@ from tools.course import assignments
 
 pytestmark = pytest.mark.slow
 
-PAGES = [*CHAPTERS, *MANUAL, "genindex", "prf-prf", "py-modindex", "search"]
+PAGES = [*CHAPTERS, *MANUAL, "search"]
 
 
 def test_no_page_is_left_out():

@@ -8,10 +8,10 @@ import tempfile
 import warnings
 from pathlib import Path
 from typing import Any
+from unittest.mock import patch
 
 from nbgrader.converters import GenerateAssignment
 from nbgrader.coursedir import CourseDirectory
-from nbgrader.utils import setenv
 from sqlalchemy.exc import SAWarning
 from traitlets.config import Config
 
@@ -80,7 +80,7 @@ def convert(converter: Any, course: Path, config: Config, **scope: str) -> None:
     try:
         # SQLAlchemy remarks on the order in which nbgrader adds rows, which a teacher cannot mend.
         with (
-            setenv(PATH=search_path()),
+            patch.dict(os.environ, PATH=search_path()),  # nbgrader's setenv would delete it after
             warnings.catch_warnings(action="ignore", category=SAWarning),
         ):
             converter(coursedir=directory, config=config, log=log, force=True).start()
