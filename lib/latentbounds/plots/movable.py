@@ -75,7 +75,7 @@ def movable_figure(
     pieces: dict[str, int] = {}  # frames share most of their parts, so each is stored once
     drawings, remarks = [], []
     for setting in settings:
-        figure = Figure(figsize=(panels * _PANEL[0], _PANEL[1]), layout="none")
+        figure = _blank(panels, _PANEL[1])
         remarks.append(draw(_add_panels(figure, panels), *setting))
         if not isinstance(remarks[-1], str):
             raise ValueError(f"draw must return a sentence, but it returned {remarks[-1]!r}")
@@ -106,6 +106,10 @@ def _text(value: object) -> str:
     return f"{value:g}" if isinstance(value, Real) else str(value)
 
 
+def _blank(panels: int, height: float) -> Figure:
+    return Figure(figsize=(panels * _PANEL[0], height), layout="none")  # type: ignore[arg-type]
+
+
 def _add_panels(figure: FigureBase, panels: int) -> list[Axes]:
     left, bottom, width, height = _AXES
     boxes = [((k + left) / panels, bottom, width / panels, height) for k in range(panels)]
@@ -126,7 +130,7 @@ def _svg_pieces(figure: Figure) -> list[str]:
 
 def _still(draw: Callable[..., str], settings: Sequence[Sequence[object]], panels: int) -> bytes:
     heights = [_PANEL[1], 0.45 * math.ceil(2 / panels)] * len(settings)
-    figure = Figure(figsize=(panels * _PANEL[0], sum(heights)), layout="none")
+    figure = _blank(panels, sum(heights))
     rows = figure.subfigures(len(heights), height_ratios=heights, squeeze=False)[:, 0]
     for setting, above, below in zip(settings, rows[::2], rows[1::2], strict=True):
         remark = textwrap.fill(draw(_add_panels(above, panels), *setting), 52 * panels)
