@@ -32,6 +32,9 @@ def shape(app: Sphinx, tree: nodes.document, page: str) -> None:
     for table in tree.findall(nodes.table):
         if len(table.astext()) > _LONG_TABLE:
             _let_break(table)
+    for link in list(tree.findall(addnodes.number_reference)):
+        if "#ex-" in link.get("refuri", ""):  # LaTeX has no counter for these: use Sphinx's text
+            link.replace_self(nodes.reference("", "", *link.children, refuri=link["refuri"]))
     _divide_into_parts(app, tree)
     for file in tree.findall(addnodes.start_of_file):
         title = next(file.findall(nodes.title))

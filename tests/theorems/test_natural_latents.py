@@ -183,6 +183,31 @@ def test_thm_four_five():
     check(sum(H(x, given=PRIMES) for x in X) - H(X, given=PRIMES) <= F1 + F2 + 2 * F3)
 
 
+@seeds
+@pytest.mark.parametrize("n", [3, 4, 6])
+def test_thm_first_constant(seed, n):
+    """Each step of the proof, on tables and on Gaussians, of which some mediate exactly."""
+    names = [f"X{i + 1}" for i in range(n)]
+    loadings = np.append(np.random.default_rng(seed).uniform(0.3, 3, n), 1)
+    noise = np.diag([*[1] * n, 0]) + 0.1 * (seed % 2) * random_cov(seed, n + 1)
+    gaussian = lb.Gaussian(np.outer(loadings, loadings) + noise, names=[*names, "L"], latents="L")
+    for x in [world(seed, n), gaussian]:
+        joint, rival = lb.resample(x), lb.naturality(x, latent="L")
+        copies, leaks = [], []
+        for k, name in enumerate(names):
+            others, cut = names[:k] + names[k + 1 :], k if 0 < k < n - 1 else 1
+            copies.append(joint.bits(I(f"{name}'", others, given="L")))
+            leaks.append(sum(x.bits(I(name, "L", given=g)) for g in [others[:cut], others[cut:]]))
+            assert copies[-1] <= 3 * rival.mediation + leaks[-1] + TINY
+        assert sum(leaks) <= 6 * rival.redundancy + TINY
+        assert lb.resampled_naturality(x).redundancy <= rival.redundancy + sum(copies) + TINY
+
+
+def test_the_bound_on_one_copy_by_machine():
+    leaks = I("X1", "L", given="X2") + I("X1", "L", given="X3")
+    check(I("X1'", X[1:], given="L") <= 3 * m + leaks)
+
+
 def test_lem_parts():
     check(R1 <= OWN + 2 * F1)
 
@@ -191,7 +216,7 @@ def test_lem_own_copy():
     check(r1 + I("X2", "X3", given="L") + F2 + F3 >= OWN)
 
 
-def test_lem_splits():
+def test_the_floor_of_three_observables_by_machine():
     for split, strong in [(F1, r1), (F2, r2), (F3, r3)]:
         check(split <= m + strong)
 
