@@ -47,7 +47,7 @@ sphinx:
     html_static_path: [book/_static]
     html_context: {default_mode: auto}
     html_css_files: [book.css]
-    html_js_files: [wrap.js]
+    html_js_files: [page.js, wrap.js]
     html_domain_indices: false
     html_use_index: false
     html_scaled_image_link: false
@@ -69,6 +69,7 @@ sphinx:
       printindex: ''
       sphinxsetup: hmargin=2.2cm, vmargin=2.6cm, verbatimwithframe=false
       tableofcontents: \renewcommand{\contentsname}{Contents}\sphinxtableofcontents
+    togglebutton_open_on_print: false
     napoleon_use_ivar: true
     nb_render_markdown_format: myst
     nb_code_prompt_show: Show the code

@@ -2,6 +2,7 @@
 
 import re
 from pathlib import Path
+from typing import Any
 
 from pybtex.database import Entry
 from sphinx.application import Sphinx
@@ -18,6 +19,16 @@ def link_repository(app: Sphinx, config: Config) -> None:
     options["use_repository_button"] = bool(url)
     if not url:
         options["launch_buttons"] = {}
+
+
+def offer_the_pdf(
+    app: Sphinx, page: str, template: str, context: dict[str, Any], tree: object
+) -> None:
+    url = app.config.html_theme_options["repository_url"]
+    for menu in context.get("header_buttons", []):
+        if url and menu.get("label") == "download-buttons":
+            link = {"type": "link", "url": repository.pdf_url(url), "icon": "fas fa-book"}
+            menu["buttons"].append(link | {"text": "Book", "tooltip": "The whole book, as a PDF"})
 
 
 def number_by_chapter(app: Sphinx, env: BuildEnvironment) -> list[str]:
@@ -66,4 +77,5 @@ def _citation(entry: Entry) -> str:
 def setup(app: Sphinx) -> None:
     app.connect("config-inited", link_repository)
     app.connect("env-get-updated", number_by_chapter, priority=900)  # after Sphinx has numbered
+    app.connect("html-page-context", offer_the_pdf, priority=900)
     app.connect("build-finished", export_readers_copies)

@@ -6,6 +6,7 @@ from typing import Any
 
 from docutils import nodes
 from sphinx.application import Sphinx
+from sphinx_exercise.nodes import solution_node
 
 # Jupyter Book always loads these. Thebe is loaded twice, which raises a script error.
 _UNUSED = re.compile("thebe|sphinx-design|design-tabs", re.IGNORECASE)
@@ -30,6 +31,13 @@ def offer_phone_pictures(app: Sphinx, tree: nodes.document, page: str) -> None:
                 image.replace_self([before, image.deepcopy(), after])
 
 
+def title_solutions_plainly(app: Sphinx, tree: nodes.document, page: str) -> None:
+    """The title is what opens a solution, and a link in it would take the click."""
+    if app.builder.name == "html":
+        for solution in tree.findall(solution_node):
+            solution[0][:] = [nodes.Text("Solution")]
+
+
 def drop_unused_files(
     app: Sphinx, page: str, template: str, context: dict[str, Any], tree: object
 ) -> None:
@@ -45,5 +53,6 @@ def load_icons_once(app: Sphinx, failure: Exception | None) -> None:
 
 def setup(app: Sphinx) -> None:
     app.connect("doctree-resolved", offer_phone_pictures)
+    app.connect("doctree-resolved", title_solutions_plainly)
     app.connect("html-page-context", drop_unused_files, priority=900)
     app.connect("build-finished", load_icons_once)

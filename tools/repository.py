@@ -1,4 +1,4 @@
-"""What follows from a repository's URL: an install cell, and an environment for Binder."""
+"""What follows from a repository's URL: the PDF's address, an install cell, and Binder's set-up."""
 
 import re
 
@@ -23,6 +23,14 @@ def checked_url(url: str | None) -> str:
             "write https://github.com/OWNER/NAME, or leave it empty"
         )
     return f"https://github.com/{found[1]}"
+
+
+def pdf_url(url: str) -> str:
+    """Where the workflow publishes the PDF."""
+    *_, owner, name = url.split("/")
+    host = f"{owner.lower()}.github.io"
+    site = host if name.lower() == host else f"{host}/{name}"
+    return f"https://{site}/latent-bounds.pdf"
 
 
 def with_install_cell(notebook: Notebook, url: str) -> Notebook:

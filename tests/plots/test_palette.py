@@ -22,9 +22,9 @@ TO_XYZ = np.array([[0.4124, 0.3576, 0.1805], [0.2126, 0.7152, 0.0722], [0.0193, 
 def least_distance(colours, vision, theme="light"):
     """Between any two of the colours, in CIELAB, where about 2 is just noticeable."""
     rgb = to_rgba_array(colours)[:, :3]
-    if theme == "dark":  # the style sheet's invert(0.92) hue-rotate(180deg)
-        rgb = 0.92 - 0.84 * rgb
-        rgb = np.clip(2 * rgb @ [[0.213], [0.715], [0.072]] - rgb, 0, 1)
+    if theme == "dark":  # the style sheet's invert(0.932) hue-rotate(180deg) brightness(1.15)
+        rgb = 0.932 - 0.864 * rgb
+        rgb = np.clip(1.15 * (2 * rgb @ [[0.213], [0.715], [0.072]] - rgb), 0, 1)
     linear = np.where(rgb < 0.04045, rgb / 12.92, ((rgb + 0.055) / 1.055) ** 2.4)
     xyz = np.clip(linear @ np.transpose(VISION[vision]), 0, 1) @ TO_XYZ.T / TO_XYZ.sum(axis=1)
     x, y, z = np.where(xyz > 0.008856, np.cbrt(xyz), 7.787 * xyz + 16 / 116).T

@@ -75,6 +75,23 @@ def test_a_mouse_or_a_finger_moves_it(open_figure, gesture):
     assert first["width"] > 330
 
 
+@pytest.mark.parametrize(("across", "down", "moves"), [(-150, 0, True), (0, -150, False)])
+def test_a_finger_drags_it_sideways_but_scrolls_the_page_upwards(open_figure, across, down, moves):
+    figure = open_figure(viewport=PHONE, has_touch=True, is_mobile=True)
+    slider = sliders(figure)[0]
+    slider.press("End" if moves else "Home")
+    slider.evaluate("input => input.scrollIntoView({block: 'center', behavior: 'instant'})")
+    before, box = slider.input_value(), slider.bounding_box()
+    x, y = box["x"] + box["width"] - 8, box["y"] + box["height"] / 2
+    screen = figure.page.context.new_cdp_session(figure.page)
+    for k in range(11):
+        point = {"x": x + across * k / 10, "y": y + down * k / 10}
+        kind = "touchMove" if k else "touchStart"
+        screen.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [point]})
+    screen.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+    (expect(slider).not_to_have_value if moves else expect(slider).to_have_value)(before)
+
+
 def test_it_is_a_still_in_print_and_without_scripts(open_figure):
     figure = open_figure(viewport=DESKTOP)
     slider = sliders(figure)[0]

@@ -55,6 +55,7 @@ def test_buttons_and_an_install_cell_come_with_a_repository_url(root, url):
             f"https://colab.research.google.com/github/OWNER/NAME/blob/notebooks/{name}.ipynb",
         ]
         assert re.findall(r'href="(https://(?:mybinder|colab)[^"]*)"', page) == buttons * bool(url)
+        assert ("https://owner.github.io/NAME/latent-bounds.pdf" in page) == bool(url)
         first = chapters.read(site / "_sources" / f"{name}.ipynb").cells[0]
         assert ('@ git+https://github.com/OWNER/NAME"' in first.source) == bool(url)
     assert (site / "_sources" / "environment.yml").exists() == bool(url)
@@ -83,7 +84,7 @@ def test_make_lab_opens_copies_whose_figures_move_and_keeps_a_readers_changes(ro
             page.goto(f"http://127.0.0.1:{port}/lab/tree/10-resampling.ipynb?token=test")
             slider, remark = page.get_by_role("slider"), page.locator("movable-figure [aria-live]")
             expect(remark).to_contain_text("α = 1 ", timeout=60_000)
-            slider.press("ArrowRight")
+            slider.press("ArrowLeft")
             expect(remark).to_contain_text("α = 0.8 ")
             expect(page.locator("mjx-container").first).to_be_visible()
             assert page.locator('mjx-merror, mjx-mtext[style*="red"]').count() == 0

@@ -62,6 +62,18 @@ def test_a_phone_can_open_the_menu_and_gets_stacked_figures(browser):
         expect(page.locator("article h1")).to_contain_text("10. Resampling")
 
 
+def test_a_solution_opens_by_its_title_and_prints_only_if_it_is_open(browser):
+    with browser.new_context(offline=True, viewport=PHONE) as context:
+        page = context.new_page()
+        page.goto((SITE / "book/natural-latents/resampling.html").as_uri())
+        first, second, _ = page.locator("div.solution").all()
+        first.locator(".admonition-title").click()
+        expect(first).not_to_have_class(re.compile("toggle-hidden"))
+        page.emulate_media(media="print")
+        expect(first).to_be_visible()
+        expect(second).to_be_hidden()
+
+
 def test_search_finds_a_theorem(browser):
     files = functools.partial(SimpleHTTPRequestHandler, directory=SITE)
     with ThreadingHTTPServer(("127.0.0.1", 0), files) as server, browser.new_context() as context:

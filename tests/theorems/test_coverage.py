@@ -19,8 +19,9 @@ def test_the_manual_gives_a_source_and_a_status_for_each_result_and_table():
     book = "\n".join(source.read_text(encoding="utf-8") for source in chapters.sources())
     manual = (chapters.ROOT / "book/reference/checked.md").read_text(encoding="utf-8")
     row = r"(?m)^\| \{[\w:]+\}`([\w-]+)` \| .+ \| .+ \| (?:Proved|Checked numerically|Open)"
-    tables = re.findall(r"(?m)^  name: (tab-\S+)", book)
-    assert sorted(re.findall(row, manual)) == sorted(RESULT.findall(book) + tables)
+    cells = [cell for source in chapters.sources() for cell in chapters.read_source(source).cells]
+    tables = [cell.metadata["table"]["name"] for cell in cells if "table" in cell.metadata]
+    assert set(re.findall(row, manual)) == {*RESULT.findall(book), *tables}
 
 
 def test_each_table_outside_the_exercises_has_a_caption_and_each_figure_an_assertion():

@@ -110,6 +110,13 @@ def test_new_prose_runs_nothing_but_a_change_in_the_library_does(root, capsys):
         building.refresh_notebooks(root)
 
 
+def test_the_manuals_sample_chapter_runs(root):
+    manual = (chapters.ROOT / "book/reference/contributing.md").read_text(encoding="utf-8")
+    (root / "one.md").write_text(manual.split("````")[1].removeprefix("text\n"), encoding="utf-8")
+    building.refresh_notebooks(root)
+    assert "A bias of 0.5 gives 1.00 bits." in (root / "one.ipynb").read_text(encoding="utf-8")
+
+
 def test_every_stored_notebook_is_in_the_table_of_contents():
     listed = {source.with_suffix(".ipynb") for source in chapters.sources()}
     assert set((chapters.ROOT / "book").glob("[a-z]*/*.ipynb")) <= listed

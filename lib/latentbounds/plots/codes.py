@@ -28,7 +28,7 @@ def draw_codes(
         )
         ellipses.set(facecolor="none", edgecolor=colours, linewidth=0.6, alpha=0.6)
         ax.add_collection(ellipses)
-    ax.scatter(points[:, 0], points[:, 1], s=4, c=colours, linewidths=0)
+    ax.scatter(points[:, 0], points[:, 1], s=6, c=colours, linewidths=0)
     halo = [withStroke(linewidth=2.5, foreground="white")]
     for name in names:
         x, y = np.median(points[classes == name], axis=0)

@@ -36,6 +36,10 @@ customElements.get("movable-figure") || customElements.define("movable-figure", 
     const controls = sliders.map(({ name, values, start }, k) => {
       add(".sliders", "label", { htmlFor: k, textContent: name });
       const input = add(".sliders", "input", { id: k, type: "range", max: values.length - 1, value: start });
+      // A finger that turns out to be scrolling the page puts the slider back.
+      let before;
+      input.onpointerdown = () => (before = input.value);
+      input.onpointercancel = () => { input.value = before; show(); };
       return { input, values, shown: add(".sliders", "span", { className: "value" }) };
     });
     const show = () => {

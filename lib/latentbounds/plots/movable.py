@@ -137,7 +137,8 @@ def _still(draw: Callable[..., str], settings: Sequence[Sequence[object]], panel
         below.text(0.02, 0.95, remark, va="top", size=9, parse_math=False)
     full, file = io.BytesIO(), io.BytesIO()
     figure.savefig(full, format="png", dpi=_STILL_DPI)
-    Image.open(full).convert("RGB").quantize().save(file, "png")  # a third of the size
+    # With 256 colours it is a third of the size.
+    Image.open(full).convert("RGB").quantize().save(file, "png", dpi=(_STILL_DPI,) * 2)
     return file.getvalue()
 
 
@@ -149,6 +150,6 @@ def _markup(content: Mapping[str, object], still: bytes, alt: str, panels: int) 
     return (
         f'<movable-figure data-lm-suppress-shortcuts data-frames="{packed}">'
         f'<img slot="still" width="{380 * panels}" alt="{html.escape(alt)}" src="{picture}">'
-        "<p><em>This figure has sliders. To use them, run its cell, or on the website turn on "
-        f"JavaScript.</em></p></movable-figure><script>{script}</script>"
+        "<p><em>This figure has sliders. To use them, run all the cells or trust the notebook. "
+        f"On a website, turn on JavaScript.</em></p></movable-figure><script>{script}</script>"
     )
