@@ -23,6 +23,7 @@ def test_the_printed_book_cites_and_heads_each_result_with_the_sites_number(tmp_
         re.findall(rf"hyperref\[[^\]]*:{label}\}}?\]\{{[^A-Z]*(?:DU[^A-Z]*)*{number}", tex)
     )
     assert ("ex-high-price", "Exercise 4.1") in cited
-    assert printed == cited
+    assert cited <= printed  # where a solution also cites its exercise
+    assert len(printed) == len(dict(printed))  # no label has two numbers
     assert re.findall(rf"\\ref\{{[^}}]*:{label}", tex) == []  # LaTeX has no counter for these
     assert {name for _, name in cited} <= set(re.findall(rf"stylestrong\{{{number}", tex))

@@ -35,7 +35,9 @@ def faults(browser, file, viewport):
         counted = [f for f in files if f.exists() and not re.search("mathjax|woff|ttf", str(f))]
         weight = sum(f.stat().st_size for f in counted)
         width = page.evaluate("document.documentElement.scrollWidth")
-        wide = page.locator("div.math, div.math mjx-container").evaluate_all(_CUT_OFF)
+        # On a phone, only a formula of several aligned lines may have to scroll by itself.
+        whole = "div.math" if viewport == DESKTOP else "div.math:not(:has(mjx-mtable))"
+        wide = page.locator(f"{whole}, {whole} mjx-container").evaluate_all(_CUT_OFF)
         unnamed = "all => all.filter(e => e.alt.split(' ').length < 6).map(e => e.alt)"
         found = {
             "console error": errors,
@@ -44,7 +46,7 @@ def faults(browser, file, viewport):
             "raw TeX": [text for text in prose if "$" in text],
             "broken link": [url for url in links if url.startswith("file:") and not _leads(url)],
             "sideways scroll": width > viewport["width"] and width,
-            "clipped formula": viewport == DESKTOP and wide,
+            "clipped formula": wide,
             "no alt text": page.locator("article img:not(.panels img)").evaluate_all(unnamed),
             "over 2 MB": weight > 2_000_000 and weight,
         }
