@@ -3,7 +3,6 @@
 import argparse
 import os
 import subprocess
-import sys
 from pathlib import Path
 
 from nbclient.exceptions import CellExecutionError
@@ -28,9 +27,8 @@ def mark(arguments: argparse.Namespace) -> None:
     if not (arguments.course / "gradebook.db").exists():
         raise ValueError(f"nothing has been graded in {arguments.course} yet")
     environment = os.environ | {"PATH": assignments.search_path()}
-    command = [sys.executable, "-m", "jupyterlab", "--LabApp.default_url=/formgrader"]
-    command.append("--allow-root")  # the guide advises a container, where root is usual
-    subprocess.run(command, cwd=arguments.course, env=environment, check=True)
+    formgrader = "--LabApp.default_url=/formgrader"
+    lab.run_jupyterlab(arguments.course, formgrader, environment=environment)
 
 
 def parse() -> argparse.Namespace:

@@ -46,6 +46,11 @@ def read(path: Path) -> Notebook:
     return jupytext.read(path, fmt="ipynb")
 
 
+def stored(root: Path = ROOT) -> dict[Path, Notebook]:
+    """Every chapter with its committed outputs."""
+    return {source: read(source.with_suffix(".ipynb")) for source in sources(root)}
+
+
 def write(notebook: Notebook, path: Path) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     text = nbformat.writes(notebook)  # type: ignore[no-untyped-call]
@@ -54,17 +59,17 @@ def write(notebook: Notebook, path: Path) -> None:
 
 def staleness(source: Path) -> str | None:
     """Why the notebook beside a MyST file is not that file, executed. None if it is."""
-    stored = source.with_suffix(".ipynb")
-    if not stored.exists():
-        return f"{stored.name} is missing"
-    notebook = read(stored)
+    path = source.with_suffix(".ipynb")
+    if not path.exists():
+        return f"{path.name} is missing"
+    notebook = read(path)
 
     def content(cells: list[Notebook]) -> list[tuple[str, str, object]]:
         return [(cell.cell_type, cell.source, cell.metadata) for cell in cells]
 
     if content(notebook.cells) != content(read_source(source).cells):
-        return f"{stored.name} differs from {source.name}"
+        return f"{path.name} differs from {source.name}"
     # nbval compares nothing in a cell that has no execution count.
     if any(cell.execution_count is None for cell in code_cells(notebook)):
-        return f"{stored.name} has a cell that was never run"
+        return f"{path.name} has a cell that was never run"
     return None

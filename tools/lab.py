@@ -15,9 +15,8 @@ def write_copies(root: Path, folder: Path) -> list[Path]:
     wanted = {s: folder / f"{k:02}-{s.stem}.ipynb" for k, s in enumerate(sources)}
     missing = {source: copy for source, copy in wanted.items() if not copy.exists()}
     if missing:
-        stored = {source: chapters.read(source.with_suffix(".ipynb")) for source in sources}
         with tempfile.TemporaryDirectory() as scratch:  # Sphinx has the numbers and citations
-            staging.stage(root, stored, Path(scratch) / "source")
+            staging.stage(root, chapters.stored(root), Path(scratch) / "source")
             site = building.run_sphinx(Path(scratch) / "source", "html", Path(scratch))
             folder.mkdir(parents=True, exist_ok=True)
             for source, copy in missing.items():
@@ -33,5 +32,9 @@ def open_lab(root: Path) -> None:
         trust = "from nbformat.sign import main; main()"
         subprocess.run([sys.executable, "-c", trust, *added], check=True)
     print(f"The notebooks are in {folder}. Your changes are kept: delete one to get it afresh.")
-    lab = [sys.executable, "-m", "jupyterlab", "--allow-root"]  # root is usual in a container
-    subprocess.run(lab, cwd=folder, check=True)
+    run_jupyterlab(folder)
+
+
+def run_jupyterlab(folder: Path, *options: str, environment: dict[str, str] | None = None) -> None:
+    command = [sys.executable, "-m", "jupyterlab", "--allow-root"]  # root is usual in a container
+    subprocess.run([*command, *options], cwd=folder, env=environment, check=True)

@@ -36,8 +36,10 @@ def pdf_url(url: str) -> str:
 def with_install_cell(notebook: Notebook, url: str) -> Notebook:
     """Open the notebook with a cell that installs the package, with PyTorch only if it is used."""
     code = "\n".join(cell.source for cell in chapters.code_cells(notebook))
-    package = "latentbounds[vib]" if re.search(r"\bvib\.", code) else "latentbounds"
-    needed = '["latentbounds", "torch", "joblib"]' if "[" in package else '["latentbounds"]'
+    if re.search(r"\bvib\.", code):
+        package, needed = "latentbounds[vib]", '["latentbounds", "torch", "joblib"]'
+    else:
+        package, needed = "latentbounds", '["latentbounds"]'
     source = (
         "from importlib.util import find_spec\n\n"
         f"if not all(map(find_spec, {needed})):\n"

@@ -11,8 +11,7 @@ pytestmark = pytest.mark.slow
 
 
 def test_the_printed_book_cites_and_heads_each_result_with_the_sites_number(tmp_path):
-    stored = {s: chapters.read(s.with_suffix(".ipynb")) for s in chapters.sources()}
-    staging.stage(chapters.ROOT, stored, tmp_path / "stage")
+    staging.stage(chapters.ROOT, chapters.stored(), tmp_path / "stage")
     folder = building.run_sphinx(tmp_path / "stage", "latex", tmp_path)
     tex = (folder / "latent-bounds.tex").read_text(encoding="utf-8")
     pages = "".join(page.read_text(encoding="utf-8") for page in SITE.glob("book/**/*.html"))

@@ -44,8 +44,7 @@ def test_buttons_and_an_install_cell_come_with_a_repository_url(root, url):
     if config["repository"]["url"] != url:
         config["repository"]["url"] = url
         (root / "_config.yml").write_text(yaml.safe_dump(config), encoding="utf-8")
-        stored = {s: chapters.read(s.with_suffix(".ipynb")) for s in chapters.sources(root)}
-        staging.stage(root, stored, root / "stage")
+        staging.stage(root, chapters.stored(root), root / "stage")
         site = building.run_sphinx(root / "stage", "html", root)
 
     for name in CHAPTERS:
